@@ -1,0 +1,9 @@
+import os
+
+# numba checks no bounds unless asked, and must be asked before it is imported.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
