@@ -1,0 +1,79 @@
+"""Find the numbers of one kind, given the forms in which it is written and the words that announce it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from taojin.text.pii import context
+from taojin.text.pii.context import Span, pattern
+
+_LIST_SEPARATOR = pattern(r" {0,3}(?:[/,;、|或和及-]|或者|or|and) {0,3}|[ \t]{1,4}")
+_NOT_DIGIT = pattern(r"[^\dx]")
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to write a number."""
+
+    shape: str  # a pattern that both `re` and RE2 can read
+    is_valid: Callable[[str], bool] = bool  # given the digits alone
+    needs_cue: bool = False
+    is_cue: bool = False  # for the numbers listed after it, as a landline is for local ones
+    is_distinctive: bool = False  # too unlikely by chance for neighbouring numbers to cast doubt on it
+
+
+class NumberFinder:
+    """Reads numbers a list at a time, because one number's neighbour would otherwise look like a table cell."""
+
+    def __init__(self, cue: str, *forms: Form) -> None:
+        self._cue = context.ending(cue)
+        self._forms = [(form, pattern(rf"(?:{form.shape})(?!\d)")) for form in forms]
+        shapes = dict.fromkeys(form.shape for form in forms)
+        self._start = pattern(rf"(?=[\d(+])(?<!\d)(?:{'|'.join(shapes)})(?!\d)")
+        leads = {True: f"(?:{cue})", False: r"(?:^|\D)"}
+        self.hint = "|".join(rf"{leads[form.needs_cue]}(?:{form.shape})(?:\D|$)" for form in forms)
+
+    def find(self, text: str) -> Iterator[Span]:
+        at = 0
+        while match := self._start.search(text, at):
+            start = match.start()
+            cued = context.precedes(self._cue, text, start)
+            refused = context.has_other_label(text, start) and not self._overrules_label(text, start, cued)
+            found = (
+                [] if refused or (not cued and context.starts_inside(text, start)) else self._list(text, start, cued)
+            )
+            if found and (cued or not _is_table_row(text, found)):
+                yield from (span for _, span in found)
+            at = found[-1][1][1] if found else start + 1
+
+    def _overrules_label(self, text: str, start: int, cued: bool) -> bool:
+        """身份证号 ends like 许可证号. A cue wins over a label only if it is as near."""
+        return cued and context.precedes(self._cue, text, start, look=10)
+
+    def _list(self, text: str, at: int, cued: bool) -> list[tuple[Form, Span]]:
+        found = []
+        while item := self._number(text, at, cued):
+            found.append(item)
+            form, (_, end) = item
+            if not (separator := _LIST_SEPARATOR.match(text, end)):
+                break
+            at, cued = separator.end(), cued or form.is_cue
+        return found
+
+    def _number(self, text: str, at: int, cued: bool) -> tuple[Form, Span] | None:
+        for form, shape in self._forms:
+            if (
+                (cued or not form.needs_cue)
+                and (match := shape.match(text, at))
+                and form.is_valid(_NOT_DIGIT.sub("", match[0]))
+                and not context.is_quantity(text, match.end())
+                and (cued or not context.ends_inside(text, match.end()))
+            ):
+                return form, match.span()
+        return None
+
+
+def _is_table_row(text: str, found: list[tuple[Form, Span]]) -> bool:
+    if any(form.is_distinctive for form, _ in found):
+        return False
+    spaced = all(" " in text[start:end] for _, (start, end) in found)
+    return context.in_table(text, found[0][1][0], found[-1][1][1], spaced)
