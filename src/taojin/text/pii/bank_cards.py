@@ -10,7 +10,7 @@ _UNIONPAY = r"62\d{14,17}"
 _OTHER_ISSUERS = "|".join(
     (
         r"4\d{15}",  # Visa
-        r"(?:5[1-5]\d|22[2-9]|2[3-6]\d|27[0-2])\d{13}",  # Mastercard
+        r"5[1-5]\d{14}",  # Mastercard
         r"3[47]\d{13}",  # American Express
         r"35[2-8]\d{13}",  # JCB
         r"(?:6011|65\d\d)\d{12}",  # Discover

@@ -7,7 +7,7 @@ Span = tuple[int, int]
 _LOOK = 64  # less than the first pass's REACH, so that a window shows all that a rule reads
 
 # What may stand between a cue and its number: 电话号码为：, "phone": ", Tel. No.
-CUE_TAIL = r"""(?:[号號][码碼]?|[ _]?(?:number|num|no)|[为為是]|\([^\d()<>]{1,6}\)|[\s:=.,#*"'“(\[\]【】-]){0,7}"""
+CUE_TAIL = r"""(?:[号號][码碼]?|[ _]?(?:number|num|no)|[为為是]|\([^\d()<>]{1,6}\)|[\s:;=.,#*"'“(\[\]【】-]){0,7}"""
 
 
 def pattern(source: str) -> re.Pattern[str]:
@@ -30,19 +30,20 @@ def precedes(before: re.Pattern[str], text: str, at: int, look: int = _LOOK) -> 
 
 
 _OTHER_LABEL = ending(
-    r"(?:[单單编編书書刊批货貨证證利学學水列][号號]|[编編代条條][码碼]|订单|訂單|时间戳|時間戳|[金总總余餘][额額]|"
-    + word("isbn|issn|doi|order|invoice|tracking|serial|timestamp|seed|u?id")
+    r"(?:[单單编編书書刊批货貨证證利学學水列][号號]|[编編代条條][码碼]|uid|订单|訂單|时间戳|時間戳|[金总總余餘][额額]|"
+    + word("isbn|issn|doi|order|invoice|tracking|serial|timestamp|seed")
     + f"){CUE_TAIL}"
 )
 _JOINED_BEFORE = ending(r"[a-z_$¥￥€£]|\d\.|\w-|[ =(]-|^\.|[ =(]\.")
 _PATH_BEFORE = ending(r"(?:://|\b10\.\d{4,5}/|[a-z]\.[a-z]{2,4}/|/[\w.-]*[a-z][\w.-]*/)[\w./%~+:()-]*")
-_QUANTITY_AFTER = pattern(r"\.\d{1,6}(?!\d)| ?(?:[万亿萬億多余]?(?:[美欧日港]?元|吨|人次|平方|公里|千米|字节)|%|bytes)")
+_QUANTITY_AFTER = pattern(r"\.\d| ?(?:[万亿萬億多余]?(?:[美欧日港]?元|吨|人次|平方|公里|千米|字节)|%|bytes)")
 _JOINED_AFTER = pattern(
     r"(?!qq|vx|wx|tel|fax|e-?mail)[a-z_]|-[a-z]|-\d{1,5}-\d{1,5}\b(?![ -]\d)|\.(?:s?html?|jpe?g|png|gif|pdf|txt|mp[34])"
-    r"|[股次个倍米]"
+    r"|[股倍米]|次(?!日)|个(?!人)|~\d{1,6}\.\d"
 )
 _CELL_BEFORE = ending(r"(?:^|[\s,])[-+]?\d[\d.]*[ \t]+")
 _CELL_AFTER = pattern(r"[ \t]{1,20}[-+]?\d[\d.]{0,20}(?:[\s,]|\Z)")
+_MEASUREMENT = pattern(r"\d\.\d|\d{5}")
 
 
 def has_other_label(text: str, start: int) -> bool:
@@ -69,5 +70,9 @@ def is_quantity(text: str, end: int) -> bool:
 
 def in_table(text: str, start: int, end: int, spaced: bool) -> bool:
     """Whether it is part of a row of numbers. One neighbour is enough where its own groups could be cells."""
-    before, after = precedes(_CELL_BEFORE, text, start, look=32), _CELL_AFTER.match(text, end) is not None
-    return (before or after) if spaced else (before and after)
+    before = _CELL_BEFORE.search(text, max(0, start - 32), start)
+    after = _CELL_AFTER.match(text, end)
+    if spaced:
+        return bool(before or after)
+    # Between two small integers, such as a row's number and an age, it is more likely in a list of people.
+    return bool(before and after and _MEASUREMENT.search(before[0] + after[0]))

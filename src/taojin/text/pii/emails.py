@@ -17,9 +17,10 @@ _PROVIDER = r"(?:qq|163|126|139|sina|sohu|foxmail|aliyun|gmail|hotmail|outlook|y
 _NAME = ending(r"\w(?:[\w%+-]|[.'](?![.']))*")
 _LONGEST_NAME, _LONGEST_DOMAIN = 64, 80
 _LABEL = r"[a-z\d][\w-]*"
+_SPACED_DOT = rf" ?\. ?(?=(?-i:{_COMMON}|ac)\b|\w+\. ?(?-i:edu|ac)\. ?cn)"  # as typeset in journals
 _DOMAIN = pattern(
-    rf" ?(?:{_LABEL}(?:\.| ?\. ?(?=(?-i:{_COMMON}|ac)\b)))+"
-    rf"(?:(?:{_COMMON})(?![a-z])|(?:{_GENERIC}|{_COUNTRY})(?![\w\[]|\.(?-i:[a-z])|\([\w)'\"]))"
+    rf" ?(?:{_LABEL}(?:\.|{_SPACED_DOT}))+"
+    rf"(?:(?:{_COMMON})(?-i:(?![a-z])(?:(?<=[a-z])|(?![A-Z])))|(?:{_GENERIC}|{_COUNTRY})(?![\w\[]|\.(?-i:[a-z])|\([\w)'\"]))"
     rf"| ?{_PROVIDER} ?[。,] ?com(?![a-z])"
 )
 _AT_PROVIDER = pattern(rf" ?{_PROVIDER}\b")
@@ -47,7 +48,7 @@ def _address(text: str, at: int, floor: int) -> Span | None:
     domain = _DOMAIN.match(text, at + 1, at + 1 + _LONGEST_DOMAIN)
     name_end = at - text.endswith(" ", 0, at)
     name = domain and _NAME.search(text, max(floor, name_end - _LONGEST_NAME), name_end)
-    if not domain or not name or not name[0][-1].isalnum() and name[0][-1] != "_":
+    if not domain or not name or (not name[0][-1].isalnum() and name[0][-1] != "_"):
         return None
     start, end = name.start(), domain.end()
     if precedes(_CUE, text, start, look=24):

@@ -29,25 +29,25 @@ class NumberFinder:
         self._forms = [(form, pattern(rf"(?:{form.shape})(?!\d)")) for form in forms]
         shapes = dict.fromkeys(form.shape for form in forms)
         self._start = pattern(rf"(?=[\d(+])(?<!\d)(?:{'|'.join(shapes)})(?!\d)")
-        leads = {True: f"(?:{cue})", False: r"(?:^|\D)"}
+        leads = {True: f"(?:{cue})", False: r"(?:\D|\b|^)"}
         self.hint = "|".join(rf"{leads[form.needs_cue]}(?:{form.shape})(?:\D|$)" for form in forms)
 
     def find(self, text: str) -> Iterator[Span]:
         at = 0
         while match := self._start.search(text, at):
-            start = match.start()
-            cued = context.precedes(self._cue, text, start)
-            refused = context.has_other_label(text, start) and not self._overrules_label(text, start, cued)
-            found = (
-                [] if refused or (not cued and context.starts_inside(text, start)) else self._list(text, start, cued)
-            )
-            if found and (cued or not _is_table_row(text, found)):
-                yield from (span for _, span in found)
-            at = found[-1][1][1] if found else start + 1
+            at = match.start() + 1
+            if not self._number(text, match.start(), cued=True):  # no cue could help, and cues are slow to find
+                continue
+            cued = context.precedes(self._cue, text, match.start())
+            if self._may_start(text, match.start(), cued) and (found := self._list(text, match.start(), cued)):
+                if cued or not _is_table_row(text, found):
+                    yield from (span for _, span in found)
+                _, (_, at) = found[-1]
 
-    def _overrules_label(self, text: str, start: int, cued: bool) -> bool:
-        """身份证号 ends like 许可证号. A cue wins over a label only if it is as near."""
-        return cued and context.precedes(self._cue, text, start, look=10)
+    def _may_start(self, text: str, start: int, cued: bool) -> bool:
+        if context.has_other_label(text, start):  # 身份证号 ends like 许可证号, so a cue as near as the label wins
+            return context.precedes(self._cue, text, start, look=10)
+        return cued or not context.starts_inside(text, start)
 
     def _list(self, text: str, at: int, cued: bool) -> list[tuple[Form, Span]]:
         found = []

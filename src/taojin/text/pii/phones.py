@@ -13,16 +13,21 @@ _MOBILE = (
     rf"1[3-9]\d(?:{_GAP}?\d{{4}}{_GAP}?\d{{4}}|\.\d{{4}}\.\d{{4}}"
     rf"|\d{_GAP}\d{{4}}{_GAP}\d{{3}}|\d{_GAP}\d{{3}}{_GAP}\d{{4}}|{_GAP}\d{{3}}{_GAP}\d{{5}})"
 )
-_MOBILE_ANY_SPACING = rf"1{_GAP}?[3-9](?:(?:{_GAP}|\.)?\d){{9}}"
+_MOBILE_ANY_SPACING = rf"(?:1[3-9](?:(?:{_GAP}|\.)?\d){{9}}|1{_GAP}[3-9](?:{_GAP}\d){{9}})"
 
 # Without the leading zero. The codes of two digits have local numbers of eight; the others, of seven or eight.
 _BIG_CITY = r"10|2[0-57-9]"
 _OTHER_CITY = (
-    r"3(?:[157]\d|35|49|9[1-68])|4(?:[17]\d|2[179]|3[1-9]|40|5[1-9]|6[47-9]|8[23])|5(?:[1357]\d|2[37]|4[36]|6[1-6]|80|9[1-9])"
-    r"|6(?:3[1-5]|6[0238]|9[12])|7(?:01|[1579]\d|2[248]|3[014-9]|4[3-6]|6[023689])|8(?:1[236-8]|2[5-7]|[37]\d|5[14-9]|8[3678]|9[1-8])"
+    r"3(?:[157]\d|35|49|9[1-68])"
+    r"|4(?:[17]\d|2[179]|3[1-9]|40|5[1-9]|6[47-9]|8[23])"
+    r"|5(?:[1357]\d|2[37]|4[36]|6[1-6]|80|9[1-9])"
+    r"|6(?:3[1-5]|6[0238]|9[12])"
+    r"|7(?:01|[1579]\d|2[248]|3\d|4[3-6]|6[023689])"
+    r"|8(?:1[236-8]|2[5-7]|[37]\d|5[14-9]|8[3678]|9[1-8])"
     r"|9(?:0[1-3689]|1[1-79]|[379]\d|4[13]|5[1-5])"
 )
 _AREA = rf"(?:{_BIG_CITY}|{_OTHER_CITY})"
+_ANY_AREA = rf"(?:{_BIG_CITY}|[3-9]\d\d)"  # retired codes too, where the punctuation is evidence enough
 _LOCAL = rf"[1-9]\d{{2,3}}{_GAP}?\d{{4}}"
 _LANDLINE_UNSEPARATED = rf"0(?:(?:{_BIG_CITY})[2-8]\d{{7}}|(?:{_OTHER_CITY})[2-8]\d{{6,7}})"
 
@@ -30,19 +35,22 @@ _LANDLINE_UNSEPARATED = rf"0(?:(?:{_BIG_CITY})[2-8]\d{{7}}|(?:{_OTHER_CITY})[2-8
 _NOT_LOCAL = re.compile(r"[48]00|1|20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d|20[0-3]\d20[0-3]\d")
 
 _CUE = (
-    r"(?:电话|電話|手机|手機|座机|座機|固话|传真|傳真|热线|熱線|专线|总机|致电|致電|来电|拨打|撥打|请拨|联系方式|聯繫方式|微信|"
+    r"(?:[电電] {0,4}[话話]|[手座] {0,4}[机機]|[传傳] {0,4}真|固话|热线|熱線"
+    r"|专线|总机|致电|致電|来电|拨打|撥打|请拨|联系方式|聯繫方式|微信|"
     + word(r"(?:tele|cell|mobile)?phone|tel|fax|mobile|mob|cell|call|wechat|weixin|whatsapp|vx|wx")
     + rf"){CUE_TAIL}"
 )
 
 PHONES = NumberFinder(
     _CUE,
-    Form(rf"{_COUNTRY}{_MOBILE}|0?{_MOBILE}"),
+    Form(rf"(?:{_COUNTRY})?{_MOBILE}"),
     Form(rf"(?:\+|00)86{_GAP}?{_MOBILE_ANY_SPACING}", is_distinctive=True),
     Form(rf"{_COUNTRY}(?:\(0?{_AREA}\)|(?:\(0\) ?|0)?{_AREA}){_GAP}?{_LOCAL}", is_cue=True),
-    Form(rf"(?:\( ?0{_AREA} ?\){_GAP}?|0{_AREA}{_DASH}){_LOCAL}", is_cue=True, is_distinctive=True),
+    Form(rf"(?:\( ?0{_ANY_AREA} ?\){_GAP}?|0{_ANY_AREA}{_DASH}){_LOCAL}", is_cue=True, is_distinctive=True),
     Form(rf"0{_AREA}(?: {{1,2}}{_LOCAL}|\.[2-8]\d{{2,3}}\.?\d{{4}})|{_LANDLINE_UNSEPARATED}", is_cue=True),
-    Form(rf"(?:{_COUNTRY})?{_MOBILE_ANY_SPACING}", needs_cue=True),
+    Form(rf"(?:{_COUNTRY})?(?:0|0{_AREA}{_DASH})?{_MOBILE_ANY_SPACING}", needs_cue=True),
     Form(rf"\(?0\d{{2,3}}[)/]?(?:(?:{_GAP}|\.)?\d){{7,8}}", needs_cue=True),
+    # Where line breaks were lost, the next item's number sticks to the end: 电话：1380000000002房山区
+    Form(rf"1[3-9]\d{{10,11}}|0{_AREA}-\d{{9,10}}", needs_cue=True),
     Form(_LOCAL, lambda digits: not _NOT_LOCAL.match(digits), needs_cue=True),
 )

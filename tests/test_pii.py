@@ -1,0 +1,93 @@
+"""Personal data is masked exactly, lookalikes stay, and the fast path agrees with the plain one."""
+
+import re
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from ruamel.yaml import YAML
+
+from taojin.text.pii import KINDS, mask, mask_all
+from taojin.text.pii.folding import DROPPED, UNCHANGED, fold_table
+from taojin.text.pii.kinds import find_values
+
+CASES = YAML(typ="safe").load(Path(__file__).parent / "cases" / "pii.yaml")
+MASKED = [(kind, case) for kind, cases in CASES["masked"].items() for case in cases]
+MARKED = re.compile("⟦(.*?)⟧")
+PLACEHOLDER = re.compile("|".join(f"<{kind.upper()}>" for kind in KINDS))
+
+VALUES = [value for _, case in MASKED for value in MARKED.findall(case)]
+GLUE = [*" \n-./,、@(1a金😀\N{ZERO WIDTH SPACE}", "电话", "卡号", "订单号", "身份证", "元", "文" * 90, "word " * 30]
+TEXTS = st.lists(st.sampled_from(VALUES) | st.sampled_from(GLUE) | st.sampled_from(CASES["left"]), max_size=10).map(
+    "".join
+)
+
+
+def plain_mask(text: str) -> str:
+    """`mask` without its first pass: every finder reads the whole text."""
+    codes = [int(fold_table()[ord(char)]) for char in text]
+    places = [place for place, code in enumerate(codes) if code != DROPPED]
+    folded = "".join(text[place] if codes[place] == UNCHANGED else chr(codes[place]) for place in places)
+    for start, end, kind in reversed(find_values(folded)):
+        text = f"{text[: places[start]]}<{kind.upper()}>{text[places[end - 1] + 1 :]}"
+    return text
+
+
+@pytest.mark.parametrize(("kind", "case"), MASKED)
+def test_a_value_is_masked_exactly_and_only_as_its_own_kind(kind: str, case: str) -> None:
+    text = MARKED.sub(r"\1", case)
+    assert mask(text) == MARKED.sub(f"<{kind.upper()}>", case)
+    assert mask(text, set(KINDS) - {kind}) == text
+
+
+@pytest.mark.parametrize("text", CASES["left"])
+def test_lookalikes_are_left(text: str) -> None:
+    assert mask(text) == text
+
+
+def test_neighbours_of_different_kinds_do_not_hide_each_other() -> None:
+    text = "11010519491231002X 4111 1111 1111 1111 li@example.cn/13800000000"
+    assert mask(text) == "<ID_CARD> <BANK_CARD> <EMAIL>/<PHONE>"
+
+
+def test_lone_surrogates_survive() -> None:
+    assert mask("\ud800找13800000000\udfff") == "\ud800找<PHONE>\udfff"
+
+
+def test_an_unknown_kind_is_an_error() -> None:
+    with pytest.raises(ValueError, match="choose from phone"):
+        mask("", ["phones"])
+
+
+@pytest.mark.parametrize("string", [pa.string(), pa.large_string()])
+def test_arrays_keep_their_type_nulls_and_borders(string: pa.DataType) -> None:
+    texts = pa.array(["13700000000", "找13800000000，li@example.cn", None, "", "138000", "00000", "x"], string)[1:-1]
+    masked, counts = mask_all(texts)
+    masked.validate(full=True)
+    assert masked.equals(pa.array(["找<PHONE>，<EMAIL>", None, "", "138000", "00000"], string))
+    assert counts.dtype == "int32"
+    assert counts.tolist() == [[1, 1, 0, 0]] + [[0] * 4] * 4
+    assert mask_all(texts[:0])[1].shape == (0, len(KINDS))
+
+
+@pytest.mark.parametrize("unit", ["1", "a", "@", "1 ", "a@", "a.", "\N{ZERO WIDTH SPACE}"])
+def test_a_value_is_found_after_hostile_text(unit: str) -> None:
+    """Long enough that quadratic time would hang."""
+    assert mask(unit * 100_000 + "。找13800000000，li@example.cn") == unit * 100_000 + "。找<PHONE>，<EMAIL>"
+
+
+@given(st.lists(TEXTS, max_size=4))
+def test_the_first_pass_hides_nothing(texts: list[str]) -> None:
+    assert mask_all(pa.array(texts, pa.string()))[0].to_pylist() == [plain_mask(text) for text in texts]
+
+
+@given(TEXTS)
+def test_masking_twice_changes_nothing_more(text: str) -> None:
+    assert mask(mask(text)) == mask(text)
+
+
+@given(TEXTS)
+def test_all_but_the_values_is_unchanged(text: str) -> None:
+    assert re.fullmatch(".+".join(map(re.escape, PLACEHOLDER.split(mask(text)))), text)
