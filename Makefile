@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: run test lint lab mlflow params requirements
+
+run: $(INSTALLED)  ## run the pipeline, redoing only what changed
+	@test -e .git || git init --quiet
+	@mkdir -p data/raw
+	$(BIN)/dvc repro
+
+test: lint  ## lint, types, pytest and nbval
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+lab: $(INSTALLED)  ## open the notebooks
+	$(BIN)/jupyter lab notebooks
+
+mlflow: $(INSTALLED)  ## browse the variants
+	MLFLOW_DISABLE_TELEMETRY=true $(BIN)/mlflow ui --backend-store-uri sqlite:///mlflow.db
+
+params: $(INSTALLED)  ## put params.yaml back to the defaults
+	$(BIN)/taojin params > params.yaml
+
+requirements: $(INSTALLED)  ## pin again, after a change to the dependencies in pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml --output-file requirements.txt
+
+$(INSTALLED): requirements.txt pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check $$(grep '^uv==' requirements.txt)
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --requirements requirements.txt --editable .
+	touch $@

@@ -1,0 +1,131 @@
+# One notebook per stage. A stage reads every version before it, because a version stores only what changed.
+stages:
+  # Hashes each stage's code, models and input files, which DVC cannot follow by itself.
+  fingerprint:
+    cmd: sh stage.sh fingerprint
+    always_changed: true
+    outs:
+      - data/fingerprints
+
+  ingest:
+    cmd: sh stage.sh ingest
+    params: [input, ingest]
+    deps:
+      - notebooks/01_ingest.ipynb
+      - data/fingerprints/ingest.json
+    outs:
+      - data/stages/ingest
+      - reports/notebooks/01_ingest.ipynb
+
+  normalize:
+    cmd: sh stage.sh normalize
+    params: [normalize]
+    deps:
+      - notebooks/02_normalize.ipynb
+      - data/fingerprints/normalize.json
+      - data/stages/ingest
+    outs:
+      - data/stages/normalize
+      - reports/notebooks/02_normalize.ipynb
+
+  language:
+    cmd: sh stage.sh language
+    params: [language]
+    deps:
+      - notebooks/03_language.ipynb
+      - data/fingerprints/language.json
+      - data/stages/ingest
+      - data/stages/normalize
+    outs:
+      - data/stages/language
+      - reports/notebooks/03_language.ipynb
+
+  rules:
+    cmd: sh stage.sh rules
+    params: [rules]
+    deps:
+      - notebooks/05_rules.ipynb
+      - data/fingerprints/rules.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+    outs:
+      - data/stages/rules
+      - reports/notebooks/05_rules.ipynb
+
+  safety:
+    cmd: sh stage.sh safety
+    params: [safety]
+    deps:
+      - notebooks/07_safety.ipynb
+      - data/fingerprints/safety.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+      - data/stages/rules
+    outs:
+      - data/stages/safety
+      - reports/notebooks/07_safety.ipynb
+
+  dedup:
+    cmd: sh stage.sh dedup
+    params: [dedup]
+    deps:
+      - notebooks/09_dedup.ipynb
+      - data/fingerprints/dedup.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+      - data/stages/rules
+      - data/stages/safety
+    outs:
+      - data/stages/dedup
+      - reports/notebooks/09_dedup.ipynb
+
+  export:
+    cmd: sh stage.sh export
+    params: [export]
+    deps:
+      - notebooks/10_export.ipynb
+      - data/fingerprints/export.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+      - data/stages/rules
+      - data/stages/safety
+      - data/stages/dedup
+    outs:
+      - data/corpus
+      - data/ledger
+      - data/manifest.json
+      - reports/notebooks/10_export.ipynb
+
+  report:
+    cmd: sh stage.sh report
+    params: [report]
+    deps:
+      - notebooks/11_report.ipynb
+      - data/fingerprints/report.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+      - data/stages/rules
+      - data/stages/safety
+      - data/stages/dedup
+      - data/corpus
+      - data/ledger
+      - data/manifest.json
+    outs:
+      - reports/report.html
+      - reports/notebooks/11_report.ipynb
+    metrics:
+      - reports/metrics.json:
+          cache: false
+
+  # Logs the variant to MLflow and prints the summary, also when DVC restored the stages from its cache.
+  track:
+    cmd: sh stage.sh track
+    always_changed: true
+    deps:
+      - data/manifest.json
+      - reports/report.html

@@ -1,0 +1,85 @@
+# Every setting of the pipeline. Change one, then run `dvc repro`.
+# A min_ or max_ limit drops the documents beyond it, and null turns it off.
+
+input:
+  path: data/sample                    # A file, folder or glob, or a list of them. Put your own in data/raw.
+  sample: null                         # Read only a random sample: a number of records (5000) or a share (0.01).
+  seed: 0                              # Chooses the sample.
+
+ingest:
+  text_field: null                     # The field that holds the text. null: find it by its usual names.
+  id_field: null                       # The field that holds the id. null: find it, or make ids from file and line.
+  max_record_mb: 200                   # A larger record is listed as unreadable.
+  shard_mb: 8                          # Input per shard: the unit of work, of caching and of memory.
+
+normalize:
+  fix_mojibake: true                   # Restore text that was decoded with the wrong codec.
+  strip_markup: true                   # Remove leftover HTML tags and decode entities, outside code.
+  decode_escapes: true                 # Decode \uXXXX and \n left by double encoding, outside code.
+  max_blank_lines: 2                   # Blank lines in a row. More are removed.
+  convert_chinese: null                # An OpenCC conversion, such as t2s (to Simplified) or s2t.
+  remove_urls: false                   # Remove web addresses.
+  keep_scripts: null                   # Remove the letters of all other scripts, e.g. [Han, Latin].
+  fold_to_ascii: false                 # Write Latin letters and Western punctuation in ASCII: café becomes cafe.
+  lower_case: false                    # Put all letters in lower case.
+  remove_punctuation: false            # Remove all punctuation.
+
+language:
+  keep: [zh, en]                       # ISO 639 codes. zh is both scripts, and Cantonese is yue. null keeps all.
+  min_wanted_share: 0.5                # Share of the text that is in those languages.
+  min_language_confidence: null        # Confidence in the text's main language.
+  model: null                          # A fastText model file, such as lid.176.bin. null: the one that ships.
+
+rules:
+  prose:
+    min_chars: 20                      # Characters, not counting white space.
+    max_chars: null                    # Characters, not counting white space.
+    min_tokens: 5                      # Tokens: CJK characters, and words or numbers in other scripts.
+    max_garbage_share: 0.05            # Share of characters that are U+FFFD or private-use: text lost to a wrong encoding.
+    min_letter_token_share: 0.4        # Share of tokens that hold a letter or a CJK character.
+    min_mean_word_chars: 2             # Mean word length, in text that is mostly not CJK.
+    max_mean_word_chars: 15            # Mean word length, in text that is mostly not CJK.
+    min_stop_words: null               # Distinct Chinese or English stop words. Verse and other languages have none.
+    max_hashes_per_token: 0.1          # Hashtags per token.
+    max_ellipses_per_token: 0.1        # Ellipses per token.
+    max_repeated_line_share: 0.6       # Share of lines that repeat an earlier one.
+    max_repeated_line_char_share: 0.5  # Share of the text in those lines.
+    max_repeated_paragraph_share: 0.6  # Share of paragraphs that repeat an earlier one.
+    max_repeated_paragraph_char_share: 0.5 # Share of the text in those paragraphs.
+    max_top_2gram_share: 0.3           # Share of the text in the repeats of its commonest 2 tokens in a row.
+    max_top_3gram_share: 0.3           # Share of the text in the repeats of its commonest 3 tokens in a row.
+    max_top_4gram_share: 0.3           # Share of the text in the repeats of its commonest 4 tokens in a row.
+    max_repeated_5gram_share: 0.85     # Share of the text in runs of 5 tokens that occurred before.
+    max_repeated_6gram_share: null     # Share of the text in runs of 6 tokens that occurred before.
+    max_repeated_7gram_share: null     # Share of the text in runs of 7 tokens that occurred before.
+    max_repeated_8gram_share: null     # Share of the text in runs of 8 tokens that occurred before.
+    max_repeated_9gram_share: null     # Share of the text in runs of 9 tokens that occurred before.
+    max_repeated_10gram_share: 0.7     # Share of the text in runs of 10 tokens that occurred before.
+    max_bullet_line_share: 0.9         # Share of lines that start with a bullet.
+    max_ellipsis_line_share: 0.5       # Share of lines that end in an ellipsis.
+    max_newlines_per_token: 0.3        # Line breaks per token, blank lines aside.
+    min_punctuated_line_share: null    # Share of lines that end a sentence. Hard-wrapped text and code have few.
+    max_short_line_share: null         # Share of lines with at most 30 characters. Verse has many.
+    max_fragment_share: 0.95           # Share of the text in short lines with no punctuation, as in a menu.
+
+safety:
+  pii:
+    phone: mask                        # Chinese mobile and landline numbers: mask or leave.
+    email: mask                        # E-mail addresses: mask or leave.
+    id_card: mask                      # Chinese ID card numbers: mask or leave.
+    bank_card: mask                    # Bank card numbers: mask or leave.
+
+dedup:
+  near:
+    threshold: 0.8                     # Drop a document this similar (Jaccard) to one that stays. null: exact copies only.
+    gram_tokens: 5                     # Tokens per n-gram.
+    permutations: 128                  # The length of a MinHash signature.
+    seed: 1                            # Chooses the permutations.
+    max_comparisons: 100               # Candidates verified per document. The report says how often this was not enough.
+
+export:
+  jsonl: false                         # Write corpus/*.jsonl beside the Parquet files.
+
+report:
+  examples: 3                          # Example documents per reason for dropping.
+  seed: 0                              # Chooses the examples.

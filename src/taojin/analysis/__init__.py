@@ -1,0 +1,1 @@
+"""Read finished versions and show what happened: summaries, metrics, figures, examples and the report."""

@@ -1,0 +1,112 @@
+"""Examples and reasons, arranged for templates/parts.html."""
+
+import os
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from taojin.analysis.examples import Example, Grouping, by_reason, draw, texts_by_id, where
+from taojin.analysis.signals import stage_of
+from taojin.store.manifest import Step
+from taojin.store.run import Version
+
+_LEAD_IN = 40  # characters shown before the place of interest
+_PLACEHOLDER = re.compile("<[A-Z_]+>")
+
+
+class Reason(NamedTuple):
+    stage: str
+    name: str
+    meaning: str
+    count: int  # type: ignore[assignment]
+
+
+class Card(NamedTuple):
+    id: str
+    source: str
+    line: int
+    note: str
+    texts: list[tuple[str, int]]
+    """Shown side by side, each from the given position."""
+
+
+def reasons(steps: Iterable[Step]) -> list[Reason]:
+    rows = []
+    for step in steps:
+        stage = stage_of(step)
+        meanings = {
+            limit.rule: f"{limit.description} {'Below' if limit.is_minimum else 'Above'} {limit.bound:g}."
+            for limit in stage.limits()
+        } | stage.reasons
+        counts = step.counts.dropped + step.counts.unreadable
+        rows += [Reason(step.stage, name, meanings[name], count) for name, count in counts.most_common()]
+    return rows
+
+
+def dropped(version: Version, count: int, seed: int = 0) -> dict[str, list[Card]]:
+    """By reason, the commonest first."""
+    if version.counts.kept == version.counts.documents_in or not count:
+        return {}
+    drawn = draw(version, by_reason, count, seed)
+    survivors = _texts_named(version, drawn.values(), "duplicate_of")
+    ranked = (version.counts.dropped + version.counts.unreadable).most_common()
+    return {reason: [_dropped_card(example, survivors) for example in drawn[reason]] for reason, _ in ranked}
+
+
+def _dropped_card(example: Example, survivors: dict[str, str]) -> Card:
+    signals = example.signals
+    if twin := signals.get("duplicate_of"):
+        return _card(example, f"{signals['value']:.3g} similar to {twin}", (example.before, 0), (survivors[twin], 0))
+    note = "" if signals["value"] is None else f"value {signals['value']:.4g}, limit {signals['limit']:g}"
+    return _card(
+        example, f"{note}, language {signals['language']}" if "language" in signals else note, (example.before, 0)
+    )
+
+
+def kept(version: Version, count: int, seed: int = 0) -> list[Card]:
+    drawn = draw(version, where(lambda signals: signals["reason"].is_null()), count, seed)
+    return [_card(example, "", (example.after, 0)) for example in drawn.get("", [])]
+
+
+def edits(version: Version, grouping: Grouping, count: int) -> list[Card]:
+    """Before and after, from just ahead of the first change."""
+    cards = []
+    for example in draw(version, grouping, count).get("", []):
+        start = max(len(os.path.commonprefix([example.before, example.after])) - _LEAD_IN, 0)
+        cards.append(_card(example, "", (example.before, start), (example.after, start)))
+    return cards
+
+
+def masked(version: Version, count: int) -> list[Card]:
+    """After only, around the first placeholder."""
+    cards = []
+    for example in draw(version, where(lambda signals: signals["_edited"]), count).get("", []):
+        place = _PLACEHOLDER.search(
+            example.after, max(len(os.path.commonprefix([example.before, example.after])) - 1, 0)
+        )
+        start = max(place.start() - _LEAD_IN, 0) if place else 0
+        cards.append(_card(example, "" if place else "masked in another field", (example.after, start)))
+    return cards
+
+
+def near_misses(version: Version, count: int) -> list[Card]:
+    """Documents that stayed although they resemble another."""
+    close = where(lambda signals: pc.and_(signals["reason"].is_null(), pc.greater(signals["similarity"], 0.5)))
+    drawn = draw(version, close, count).get("", [])
+    others = _texts_named(version, [drawn], "_nearest")
+    return [
+        _card(example, f"{score:.3g} similar to {other}", (example.after, 0), (others[other], 0))
+        for example in drawn
+        for score, other in [(example.signals["similarity"], example.signals["_nearest"])]
+    ]
+
+
+def _texts_named(version: Version, groups: Iterable[list[Example]], signal: str) -> dict[str, str]:
+    ids = [name for group in groups for example in group if (name := example.signals.get(signal))]
+    return texts_by_id(version, ids) if ids else {}
+
+
+def _card(example: Example, note: str, *texts: tuple[str, int]) -> Card:
+    return Card(example.id, example.source, example.line, note, list(texts))

@@ -1,0 +1,44 @@
+"""HTML for notebooks and the report, from one set of macros."""
+
+from functools import cache
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from taojin.text.excerpt import excerpt_html
+
+
+@cache
+def environment() -> jinja2.Environment:
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("taojin.analysis"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters["excerpt"] = lambda *arguments: Markup(excerpt_html(*arguments))
+    pages.filters["number"] = lambda value: f"{value:,.0f}" if value == int(value) else f"{value:.3g}"
+    pages.filters["percent"] = _percent
+    return pages
+
+
+def _percent(part: float, whole: float) -> str:
+    share = part / whole if whole else 0
+    return "<0.1%" if 0 < share < 0.0005 else ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+class Html:
+    """One macro of templates/parts.html, to be shown in a notebook."""
+
+    def __init__(self, macro: str, *arguments: Any) -> None:
+        self._name = macro
+        self._body = getattr(environment().get_template("parts.html").module, macro)(*arguments)
+
+    def __repr__(self) -> str:
+        return f"<{self._name}>"
+
+    def _repr_html_(self) -> str:
+        style = environment().get_template("parts.css").render()
+        return f'<style>{style}</style><div class="taojin">{self._body}</div>'

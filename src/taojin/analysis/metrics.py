@@ -1,0 +1,53 @@
+"""A run in numbers, for metrics.json, `dvc metrics diff` and MLflow."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from taojin.store.run import Run
+from taojin.store.shard import tally
+
+_MOST = 0.5
+
+
+def metrics(run: Run) -> dict[str, Any]:
+    total, steps = run.counts, run.manifest.steps
+    return {
+        "retention": _share(total.kept, total.documents_in),
+        "char_retention": _share(total.chars_kept, steps[0].counts.chars_kept),
+        "records": total.documents_in,
+        "kept": total.kept,
+        "dropped": total.dropped.total(),
+        "unreadable": total.unreadable.total(),
+        "chars": total.chars_kept,
+        **{
+            step.stage: {
+                "retention": _share(step.counts.kept, step.counts.documents_in),
+                "edited": step.counts.edited,
+                "dropped": dict(sorted((step.counts.dropped + step.counts.unreadable).items())),
+            }
+            for step in steps[:-1]
+        },
+    }
+
+
+def _share(part: int, whole: int) -> float:
+    return round(part / whole, 6) if whole else 1.0
+
+
+def warnings(run: Run) -> Iterator[str]:
+    """What a reader should know before using the corpus."""
+    if not run.counts.kept:
+        yield "The corpus is empty: no document was kept."
+    for step in run.manifest.steps:
+        counts = step.counts
+        if counts.kept < _MOST * counts.documents_in:
+            reason = (counts.dropped + counts.unreadable).most_common(1)[0][0]
+            yield f"{step.stage} removed {1 - counts.kept / counts.documents_in:.0%} of its input, mostly for {reason}."
+    if skipped := run.counts.unreadable["unknown_format"] + run.counts.unreadable["damaged_file"]:
+        yield f"{skipped:,} of the input files could not be read, or not to their end. The ledger names them."
+    if run.manifest.steps[0].parameters["input"]["sample"]:
+        yield "This is a sample of the input. Set input.sample to null to clean it all."
+    if "dedup" in run.stages:
+        flags = (table[0] for table in run.tables("ledger", "comparisons_capped"))
+        if capped := sum(tally(column)[True] for column in flags):
+            yield f"{capped:,} documents met dedup.near.max_comparisons, so some near copies may have stayed."

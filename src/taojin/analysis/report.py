@@ -1,0 +1,55 @@
+"""The report: one HTML file that needs no network and runs no script."""
+
+import base64
+import json
+from pathlib import Path
+
+from taojin.analysis import cards, figures
+from taojin.analysis.html import environment
+from taojin.analysis.metrics import warnings
+from taojin.analysis.profile import profile
+from taojin.analysis.signals import sum_signals
+from taojin.paths import replacing
+from taojin.stages.export.params import ReportParams
+from taojin.stages.params import Parameters, flatten
+from taojin.store.run import Run
+
+
+def write_report(run: Run, params: ReportParams, path: Path) -> None:
+    steps, versions = run.manifest.steps[:-1], [run.version(stage) for stage in run.stages]
+    counted = profile(versions[-1])
+    picture = figures.lengths({"before": counted.lengths_before, "after": counted.lengths_after})
+    page = (
+        environment()
+        .get_template("report.html")
+        .render(
+            run=run,
+            total=run.counts,
+            steps=steps,
+            warnings=list(warnings(run)),
+            reasons=cards.reasons(steps),
+            profile=counted,
+            lengths="data:image/svg+xml;base64," + base64.b64encode(picture.render("svg")).decode(),
+            masked=sum_signals(run.version("safety"), "masked_") if "safety" in run.stages else None,
+            kept=cards.kept(versions[-1], params.examples, params.seed),
+            dropped={
+                f"{version.stage}: {reason}": examples
+                for version in versions
+                for reason, examples in cards.dropped(version, params.examples, params.seed).items()
+            },
+            changed=_changed_parameters(run),
+            inputs=list(steps[0].fingerprint.files.items()),
+        )
+    )
+    with replacing(path) as partial:
+        partial.write_text(page, encoding="utf-8")
+
+
+def _changed_parameters(run: Run) -> list[tuple[str, str]]:
+    defaults = dict(flatten(Parameters().model_dump()))
+    used = (item for step in run.manifest.steps for item in flatten(step.parameters))
+    return [
+        (key, json.dumps(value, ensure_ascii=False))
+        for key, value in used
+        if value != defaults.get(key) and key != "input.path"
+    ]

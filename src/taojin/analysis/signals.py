@@ -1,0 +1,45 @@
+"""Read a stage's stored signals without holding the corpus in memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from taojin.stages.base import Stage
+from taojin.stages.params import load
+from taojin.stages.pipeline import build
+from taojin.store.manifest import Step
+from taojin.store.run import Version
+from taojin.store.shard import tally
+
+SAMPLE_ROWS = 200_000
+
+
+def stage_of(step: Step) -> Stage[Any]:
+    """The stage with the parameters that it ran under."""
+    return build(step.stage, load(step.parameters))
+
+
+def signal_tables(version: Version) -> Iterator[pa.Table]:
+    return (shard.signals(version.stage) for shard in version.shards())
+
+
+def sample_signals(version: Version) -> pa.Table:
+    """The signals of every document that reached the stage, or of a random 200,000."""
+    share, rng = SAMPLE_ROWS / max(version.counts.documents_in, 1), np.random.default_rng(0)
+    return pa.concat_tables(table.filter(rng.random(len(table)) < share) for table in signal_tables(version))
+
+
+def tally_signal(version: Version, name: str) -> Counter[Any]:
+    return sum((tally(table[name]) for table in signal_tables(version)), Counter())
+
+
+def sum_signals(version: Version, prefix: str) -> Counter[str]:
+    """The totals of the signals whose names start with `prefix`."""
+    totals: Counter[str] = Counter()
+    for table in signal_tables(version):
+        names = [name for name in table.column_names if name.startswith(prefix)]
+        totals.update({name.removeprefix(prefix): int(table[name].to_numpy().sum()) for name in names})
+    return totals

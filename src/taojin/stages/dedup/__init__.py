@@ -1,0 +1,1 @@
+"""Drop exact copies, then near copies."""

@@ -1,0 +1,117 @@
+"""A document as dedup sees it: hashes of its token n-grams.
+
+A dialogue has two sides, its prompts and its replies, and system turns are left out. Any other document is all on
+the first side. The top bit of an n-gram's hash is its side.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from taojin.stages.dedup.operators import bind_operators, operator_flags
+from taojin.store.documents import joined
+from taojin.text.compiled import Array, kernel
+from taojin.text.tokens import Tokens, combine, folding_table, longest, mix, room_for, tokenize
+from taojin.text.utf8 import buffers
+
+SIDE = np.uint64(1 << 63)
+_BASE = np.uint64(0xD6E8FEB86659FD93)
+
+
+class Grams(NamedTuple):
+    hashes: Array
+    offsets: Array
+    """Document `i` has `hashes[offsets[i]:offsets[i + 1]]`, in text order and with repeats."""
+    tokens: Array
+    exact: Array
+    """Two 64-bit hashes of all the tokens, or of the bytes where there are no tokens."""
+
+
+def grams_of(documents: pa.Table, size: int) -> Grams:
+    first, second = (buffers(joined(documents, roles)) for roles in (("text", "prompt"), ("reply",)))
+    return Grams(*_grams((first, second), size, folding_table(), operator_flags()))
+
+
+@kernel
+def _grams(sides: Any, size: int, folding: Array, operators: Array) -> tuple[Array, Array, Array, Array]:
+    documents = len(sides[0][1]) - 1
+    tokens = room_for(max(longest(sides[0][1]), longest(sides[1][1])))
+    gaps = np.empty(len(tokens.hashes) + 1, np.uint64)
+    # At most two tokens a byte. Pages that are never written to cost no memory.
+    hashes = np.empty(2 * (sides[0][1][-1] - sides[0][1][0] + sides[1][1][-1] - sides[1][1][0]), np.uint64)
+    offsets, totals = np.zeros(documents + 1, np.int64), np.zeros(documents, np.int32)
+    exact, written = np.empty((documents, 2), np.uint64), 0
+    for document in range(documents):
+        low, high = np.uint64(1), np.uint64(2)
+        for side in range(2):
+            data, bounds = sides[side]
+            start, stop = bounds[document], bounds[document + 1]
+            count = tokenize(data, start, stop, folding, tokens)
+            bind_operators(data, start, stop, operators, tokens, count, gaps)
+            for token in tokens.hashes[:count]:
+                low, high = combine(low, token), high * _BASE + mix(token)
+            if not count:
+                for byte in data[start:stop]:
+                    low, high = combine(low, byte), high * _BASE + mix(np.uint64(byte))
+            low, high = mix(low), mix(high)
+            written += _roll(tokens, count, size, SIDE if side else np.uint64(0), hashes[written:])
+            totals[document] += count
+        exact[document, 0], exact[document, 1], offsets[document + 1] = low, high, written
+    return hashes[:written], offsets, totals, exact
+
+
+@kernel
+def _roll(tokens: Tokens, count: int, size: int, side: Any, out: Array) -> int:
+    """Write a rolling hash of each `size` tokens, or one hash of them all if there are fewer. Return how many."""
+    size = min(size, count)
+    if not size:
+        return 0
+    hashes, window, oldest = tokens.hashes, np.uint64(0), np.uint64(1)
+    for i in range(size - 1):
+        window, oldest = window * _BASE + hashes[i], oldest * _BASE
+    newest = hashes[size - 1 :]
+    for i in range(count - size + 1):
+        window = window * _BASE + newest[i]
+        out[i] = mix(window) & ~SIDE | side
+        window -= hashes[i] * oldest
+    return count - size + 1
+
+
+@kernel
+def as_sets(hashes: Array, offsets: Array) -> tuple[Array, Array]:
+    """Drop repeats from each document's hashes, which must be sorted."""
+    out, bounds, written = np.empty_like(hashes), np.zeros_like(offsets), 0
+    for document in range(len(offsets) - 1):
+        for i in range(offsets[document], offsets[document + 1]):
+            if i == offsets[document] or hashes[i] != hashes[i - 1]:
+                out[written] = hashes[i]
+                written += 1
+        bounds[document + 1] = written
+    return out[:written], bounds
+
+
+def gram_sets(documents: pa.Table, size: int) -> tuple[Array, Array]:
+    """Each document's distinct n-grams in ascending order, as `(hashes, offsets)`."""
+    hashes, offsets, _, _ = grams_of(documents, size)
+    for start, stop in zip(offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
+        hashes[start:stop].sort()  # numpy's vectorised sort is many times as fast as numba's
+    return as_sets(hashes, offsets)
+
+
+@kernel
+def similarity(a: Array, b: Array) -> float:
+    """The Jaccard index of two sorted sets; for dialogues, that of the side on which they differ more."""
+    middle_a, middle_b = np.searchsorted(a, SIDE), np.searchsorted(b, SIDE)
+    return min(_jaccard(a[:middle_a], b[:middle_b]), _jaccard(a[middle_a:], b[middle_b:]))
+
+
+@kernel
+def _jaccard(a: Array, b: Array) -> float:
+    i = j = shared = np.uint64(0)
+    while i < len(a) and j < len(b):
+        left, right = a[i], b[j]
+        shared += np.uint64(left == right)
+        i += np.uint64(left <= right)
+        j += np.uint64(left >= right)
+    return float(shared / (len(a) + len(b) - shared)) if len(a) + len(b) else 1.0

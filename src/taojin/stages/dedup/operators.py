@@ -1,0 +1,75 @@
+"""Make operators and signs count in code and formulas, where `x>0` is not `x<0`.
+
+In a text that reads as code or mathematics, the operators between two tokens become part of the second one's hash.
+That adds no tokens, so it can only make two texts less alike.
+"""
+
+import numpy as np
+
+from taojin.text.characters import flag_table
+from taojin.text.compiled import Array, inline, kernel
+from taojin.text.tokens import CJK, DIGIT, LETTER, Tokens, combine
+from taojin.text.utf8 import decode
+
+TOKENS_PER_EVIDENCE = 40  # a text with one formula-like operator in this many tokens counts as technical
+PLAIN, ANGLE, AMBIGUOUS, MINUS, SPACE, ALPHANUMERIC, OPENER = (1 << i for i in range(7))
+_OPERATOR = PLAIN | ANGLE | AMBIGUOUS
+_FULL_WIDTH_OFFSET = ord("＝") - ord("=")
+
+
+def operator_flags() -> Array:
+    return flag_table(
+        (PLAIN, r"[[\p{Sm}^]--[<>＜＞|｜~～\p{Block=Arrows}]]"),
+        (ANGLE, "[<>＜＞]"),  # also quotes a name: <IBM>
+        (AMBIGUOUS, r"[\-*/%&|!~－＊／\p{Block=Arrows}]"),  # also joins words and dates
+        (MINUS, r"[\-－]"),
+        (SPACE, r"\s"),
+        (ALPHANUMERIC, r"[\p{L}\p{N}]"),
+        (OPENER, r"[(\[（]"),
+    )
+
+
+@inline
+def _is_operand(kind: int, length: int) -> bool:
+    return kind == DIGIT or (kind == LETTER and length == 1)
+
+
+@kernel
+def bind_operators(data: Array, start: int, stop: int, table: Array, tokens: Tokens, count: int, gaps: Array) -> None:
+    """Fold the operators into `tokens.hashes` if the text is technical. `gaps` is room for `count + 1` hashes."""
+    hashes, kinds, lengths, ends = tokens
+    evidence = 0
+    for token in range(count + 1):
+        gaps[token] = 0
+        at = ends[token - 1] if token else start
+        limit = ends[token] if token < count else stop
+        if token < count and limit - at <= (3 if kinds[token] == CJK else lengths[token]):
+            continue  # nothing lies between this token and the last
+        seen = first = last = 0
+        while at < limit:
+            code, at = decode(data, at)
+            flags = table[np.uint64(code)]
+            if flags & ALPHANUMERIC:
+                break
+            if flags & _OPERATOR:
+                gaps[token] = combine(gaps[token], code - _FULL_WIDTH_OFFSET if 0xFF00 < code < 0xFF5F else code)
+            seen, last, first = seen | flags, flags, first or flags | OPENER << 1
+        if not seen & _OPERATOR:
+            continue
+        left = kinds[token - 1] if token else CJK
+        right = kinds[token] if token < count else CJK
+        between_words = left != CJK and right != CJK
+        if seen & PLAIN:
+            evidence += left != CJK or right != CJK
+        elif last & MINUS and right == DIGIT and (first & (SPACE | OPENER) or left == CJK):
+            evidence += 1  # a sign
+        elif between_words and (first & SPACE) == (last & SPACE):
+            operands = _is_operand(left, lengths[token - 1]) and _is_operand(right, lengths[token])
+            # Between two numbers, a dash or a slash is more often a date or a range, unless both are one digit.
+            small = left == LETTER or right == LETTER or lengths[token - 1] + lengths[token] == 2
+            evidence += seen & ANGLE != 0 or (operands and small)
+    if count and evidence * TOKENS_PER_EVIDENCE >= count:
+        for token in range(count + 1):
+            if gaps[token]:
+                bound = min(token, count - 1)
+                hashes[bound] = combine(hashes[bound], gaps[token])

@@ -1,0 +1,64 @@
+"""Choose which documents stay, without chains: a document goes only if it is close to the very one that stays."""
+
+import numpy as np
+
+from taojin.stages.dedup.grams import similarity
+from taojin.text.compiled import Array, kernel
+
+
+def first_copies(exact: Array) -> Array:
+    """For each document, the first one with the same pair of hashes."""
+    order = np.lexsort(exact.T)  # stable, so each group starts with its first member
+    ranked = exact[order]
+    starts = np.ones(len(order), bool)
+    starts[1:] = (ranked[1:] != ranked[:-1]).any(axis=1)
+    first = np.empty(len(order), np.int64)
+    first[order] = order[starts][np.cumsum(starts) - 1]
+    return first
+
+
+def shared_buckets(keys: Array) -> tuple[Array, Array]:
+    """The positions in `keys` whose key is not alone, and a bucket number from 0 for each of them."""
+    order = np.argsort(keys)
+    ranked = keys[order]
+    as_previous = np.zeros(len(keys) + 1, bool)
+    as_previous[1:-1] = ranked[1:] == ranked[:-1]
+    shared = as_previous[:-1] | as_previous[1:]
+    return order[shared], np.cumsum(~as_previous[:-1][shared]) - 1
+
+
+@kernel
+def select(
+    order: Array, buckets: Array, grams: Array, offsets: Array, threshold: float, max_comparisons: int
+) -> tuple[Array, Array, Array]:
+    """Take the candidates in `order`, comparing each with the earlier ones that stayed and share a bucket with it.
+
+    `buckets[candidate, band]` is a bucket number, or -1. Return, per candidate, the most similar such document
+    (or -1), their similarity, and whether the comparisons ran out. At `threshold` or above, the candidate goes.
+    """
+    count, bands = buckets.shape
+    nearest, best, capped = np.full(count, -1), np.zeros(count), np.zeros(count, np.bool_)
+    # Each bucket is a linked list of the documents that stayed, newest first.
+    newest, sizes = np.full(buckets.max() + 2, -1, np.int32), np.zeros(buckets.max() + 2, np.int32)
+    older, compared_with = np.empty((count, bands), np.int32), np.full(count, -1)
+    for candidate in order:
+        own, comparisons = grams[offsets[candidate] : offsets[candidate + 1]], 0
+        # Small buckets first: a crowded one usually stands for boilerplate, not for a copy.
+        for band in np.argsort(sizes[buckets[candidate]], kind="mergesort"):
+            other = newest[buckets[candidate, band]]  # bucket -1 is the spare one at the end, and stays empty
+            while other >= 0 and not capped[candidate]:
+                if compared_with[other] != candidate:
+                    compared_with[other], comparisons = candidate, comparisons + 1
+                    if comparisons > max_comparisons:
+                        capped[candidate] = True
+                        break
+                    score = similarity(own, grams[offsets[other] : offsets[other + 1]])
+                    if score >= best[candidate]:
+                        nearest[candidate], best[candidate] = other, score
+                other = older[other, band]
+        if best[candidate] < threshold:
+            for band, bucket in enumerate(buckets[candidate]):
+                if bucket >= 0:
+                    older[candidate, band], newest[bucket] = newest[bucket], candidate
+                    sizes[bucket] += 1
+    return nearest, best, capped & (best < threshold)

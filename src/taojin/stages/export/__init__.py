@@ -1,0 +1,1 @@
+"""Write the final corpus and the ledger."""

@@ -1,0 +1,1 @@
+"""Read and decode files, and give every record an id."""

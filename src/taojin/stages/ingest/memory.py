@@ -1,0 +1,49 @@
+"""Records from Python enter as a file, so that they are hashed, cached and read like any other input."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from taojin.errors import TaojinError
+from taojin.paths import replacing
+from taojin.stages.ingest.shapes import ID_NAMES, canonical
+from taojin.stages.ingest.table import without_surrogates
+from taojin.store.fields import to_column, to_json
+from taojin.store.folder import RunFolder
+from taojin.store.parquet import write_table
+
+
+def save_records(source: Any, folder: RunFolder) -> Path:
+    """A record with no id of its own gets its position in the list, or its label in the DataFrame's index."""
+    if not isinstance(source, list):
+        path = folder.scratch / "dataframe.parquet"
+        write_table(_to_arrow(source), path)
+        return path
+    path = folder.scratch / "list.jsonl"
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="backslashreplace") as file:
+        for position, item in enumerate(source):
+            record = dict(item) if isinstance(item, Mapping) else {"text": item}
+            file.write(to_json(record if _has_id(record) else {"id": position, **record}) + "\n")
+    return path
+
+
+def _has_id(names: Any) -> bool:
+    return any(canonical(str(name)) in ID_NAMES for name in names)
+
+
+def _to_arrow(frame: Any) -> pa.Table:
+    if not hasattr(frame, "index"):
+        return pa.table(frame)  # an Arrow table, or anything that can become one
+    frame = frame.to_frame("text") if frame.ndim == 1 else frame
+    if frame.columns.has_duplicates:
+        raise TaojinError(f"The DataFrame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}.")
+    columns = {} if _has_id(frame.columns) else {"id": pa.array(map(str, frame.index), pa.string())}
+    for name, values in frame.items():
+        if values.dtype == object:  # may mix types, which Arrow would refuse or coerce
+            items = [None if gap else item for item, gap in zip(values, values.isna(), strict=True)]
+            columns[str(name)] = to_column(without_surrogates(items))
+        else:
+            columns[str(name)] = pa.array(values, from_pandas=True)
+    return pa.table(columns)

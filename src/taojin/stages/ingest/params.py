@@ -1,0 +1,35 @@
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from taojin.stages.section import OneOrMore, Section
+
+
+def _count_or_share(value: float) -> float:
+    if value >= 1 and value != int(value):
+        raise ValueError("it should be a whole number of records, or a share below 1")
+    return int(value) if value >= 1 else value
+
+
+class InputParams(Section):
+    path: str | Annotated[OneOrMore[str], Field(min_length=1)] = "data/sample"
+    """A file, folder or glob, or a list of them. Put your own in data/raw."""
+    sample: Annotated[int | float, Field(gt=0), AfterValidator(_count_or_share)] | None = None
+    """Read only a random sample: a number of records (5000) or a share (0.01)."""
+    seed: int = 0
+    """Chooses the sample."""
+
+    @property
+    def paths(self) -> list[str]:
+        return [self.path] if isinstance(self.path, str) else self.path
+
+
+class IngestParams(Section):
+    text_field: str | None = None
+    """The field that holds the text. null: find it by its usual names."""
+    id_field: str | None = None
+    """The field that holds the id. null: find it, or make ids from file and line."""
+    max_record_mb: Annotated[float, Field(gt=0, le=1000)] = 200
+    """A larger record is listed as unreadable."""
+    shard_mb: Annotated[float, Field(gt=0, le=500)] = 8
+    """Input per shard: the unit of work, of caching and of memory."""

@@ -1,0 +1,97 @@
+"""What readers produce. The main process cuts files into pieces, and workers parse the pieces into records."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from taojin.hashing import hash_values
+
+PROBLEMS = {
+    "invalid_json": "The line is not valid JSON.",
+    "not_an_object": "The record is not an object with named fields.",
+    "no_text_field": "No field has a usual name for text. Set ingest.text_field.",
+    "ambiguous_text_field": "Several fields could be the text. Set ingest.text_field.",
+    "text_not_a_string": "The text field holds something else.",
+    "invalid_value": "A value cannot be read as the type of its column.",
+    "too_large": "The record is larger than ingest.max_record_mb.",
+    "too_deep": "The record is nested more than 100 levels deep.",
+    "too_many_fields": "The records here have more than 2,000 different fields between them.",
+    "damaged_file": "The file is cut short or corrupt from here on.",
+    "unknown_format": "The file is of a kind that taojin does not read.",
+}
+
+
+class Problem(NamedTuple):
+    """Why a record is unreadable."""
+
+    reason: str
+    detail: str
+    """The start of the record, or what went wrong. It is raw text."""
+
+
+Record = tuple[int, dict[str, Any] | Problem]
+"""The line or record number, and the fields."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    source: str
+    place: object
+    """Tells this piece from every other that the same file could give."""
+    size: int
+    """Roughly, in bytes."""
+    records: Callable[[], Iterable[Record]]
+    schema: pa.Schema | None = None
+    """The fields' types, if the format has them."""
+
+
+def parsed(source: str, records: list[Record], size: int, schema: pa.Schema | None = None) -> Piece:
+    """A piece whose records are already read."""
+    return Piece(source, [line for line, _ in records], size, partial(iter, records), schema)
+
+
+def gather(
+    source: str, sized: Iterable[tuple[Record, int]], limit: int, schema: pa.Schema | None = None
+) -> Iterator[Piece]:
+    """Pieces of about `limit` bytes. If reading fails, the records before the failure still come out."""
+    records: list[Record] = []
+    total = 0
+    try:
+        for record, size in sized:
+            records.append(record)
+            total += size
+            if total >= limit:
+                yield parsed(source, records, total, schema)
+                records, total = [], 0
+    except Exception:
+        if records:
+            yield parsed(source, records, total, schema)
+        raise
+    if records:
+        yield parsed(source, records, total, schema)
+
+
+def pack(pieces: Iterable[Piece], limit: int) -> Iterator[list[Piece]]:
+    """Group pieces into shards of at most about `limit` bytes.
+
+    Small files share a shard, and their names decide where it ends. So a new file changes the shard that it
+    falls into and no other, and the rest are found in the cache.
+    """
+    shard: list[Piece] = []
+    total = 0
+    for piece in pieces:
+        large = piece.size >= limit / 4
+        if shard and (large or total + piece.size > limit or piece.schema != shard[0].schema):
+            yield shard
+            shard, total = [], 0
+        shard.append(piece)
+        total += piece.size
+        lot = int(hash_values(piece.source)[:8], 16) / 16**8
+        if large or lot < 2 * piece.size / limit:
+            yield shard
+            shard, total = [], 0
+    if shard:
+        yield shard

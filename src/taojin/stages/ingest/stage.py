@@ -1,0 +1,114 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import ClassVar
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from taojin.errors import TaojinError
+from taojin.hashing import hash_values
+from taojin.stages.base import Job, Stage
+from taojin.stages.ingest.discovery import discover
+from taojin.stages.ingest.ids import unique_ids
+from taojin.stages.ingest.params import IngestParams, InputParams
+from taojin.stages.ingest.pieces import PROBLEMS, Piece, pack
+from taojin.stages.ingest.reading import read_file
+from taojin.stages.ingest.sampling import sample
+from taojin.stages.ingest.table import build_table
+from taojin.stages.sharded import Outcome, finish, store_verdicts
+from taojin.stages.verdicts import Verdicts
+from taojin.store import cache
+from taojin.store.folder import OUTPUTS, RunFolder
+from taojin.store.manifest import StageManifest, Step
+from taojin.store.parquet import column, read_table
+from taojin.store.shard import Shard
+from taojin.text.excerpt import excerpt
+
+
+@dataclass
+class Ingest(Stage[IngestParams]):
+    input: InputParams
+
+    name = "ingest"
+    libraries = ("chardet", "pyarrow")
+    reasons: ClassVar = {"empty": "The text is empty, or only white space.", **PROBLEMS}
+
+    @cached_property
+    def _files(self) -> dict[str, Path]:
+        return discover(self.input.paths)
+
+    @cached_property
+    def _states(self) -> dict[Path, tuple[int, int]]:
+        return {path: _state(path) for path in self._files.values()}
+
+    def files(self) -> dict[str, Path]:
+        return self._files if self._states else {}
+
+    def parameters(self) -> dict[str, object]:
+        return {"input": self.input.model_dump(), **super().parameters()}
+
+    def run(self, job: Job, step: Step) -> StageManifest:
+        folder, began = job.folder, job.pool.cpu_seconds()
+        ours = [(folder.root / name).resolve() for name in OUTPUTS]
+        if any(path.resolve().is_relative_to(output) for path in self._files.values() for output in ours):
+            raise TaojinError(
+                f"The input lies in what this run would overwrite. Name another folder than {folder.root}."
+            )
+        cache.recall(folder, self.name)
+        outcomes = list(job.pool.map(partial(_parse, folder, self.params), self._shards(step), self.name))
+        _require_a_readable_record(folder, outcomes)
+        cache.withdraw(folder, self.name)
+        shards = [Shard(folder, index, []) for index in range(len(outcomes))]
+        for shard, outcome in zip(shards, outcomes, strict=True):
+            cache.publish(folder, outcome.key, self.name, shard.index)
+        for shard, outcome, ids in zip(shards, outcomes, unique_ids(shards), strict=True):
+            store_verdicts(shard, self.name, _verdicts(shard, ids), outcome)
+        return finish(folder, step, {}, outcomes, job.pool.cpu_seconds() - began)
+
+    def _shards(self, step: Step) -> Iterator[tuple[str, list[Piece]]]:
+        """Each shard's cache key and pieces. The key names the shard's own files, so other files can come and go."""
+        hashes, size = step.fingerprint.files, int(self.params.shard_mb * 1e6) or 1
+        how = hash_values(step.fingerprint.model_dump(exclude={"files"}), self.params.measuring())
+        pieces = self._pieces()
+        if self.input.sample:
+            pieces = sample(pieces, self.input.sample, self.input.seed, size)
+        for shard in pack(pieces, size):
+            yield hash_values(how, [(piece.source, hashes[piece.source], piece.place) for piece in shard]), shard
+
+    def _pieces(self) -> Iterator[Piece]:
+        for name, path in self._files.items():
+            for piece in read_file(name, path, self.params):
+                if _state(path) != self._states[path]:  # or the cache would hold new text under the old hash
+                    raise TaojinError(f"{excerpt(name)} changed while it was being read. Run again.")
+                yield piece
+
+
+def _state(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    if not path.is_file():
+        raise TaojinError(f"{path} is a pipe or a device. Save it to a file first: the input is read twice.")
+    return status.st_size, status.st_mtime_ns
+
+
+def _parse(folder: RunFolder, params: IngestParams, task: tuple[str, list[Piece]]) -> Outcome:
+    key, pieces = task
+    return Outcome(key, reused=cache.ensure(folder, key, partial(build_table, pieces, params)))
+
+
+def _verdicts(shard: Shard, ids: pa.Array) -> pa.Table:
+    measured = shard.measured("ingest", "_unreadable", "_blank")
+    verdicts = Verdicts(len(ids)).drop(measured["_blank"].to_numpy(), "empty").table(id=ids)
+    return verdicts.set_column(0, "reason", pc.coalesce(column(measured, "_unreadable"), verdicts["reason"]))
+
+
+def _require_a_readable_record(folder: RunFolder, outcomes: list[Outcome]) -> None:
+    paths = [cache.entry(folder, outcome.key) for outcome in outcomes]
+    if any(read_table(path, "_unreadable".__eq__)[0].null_count for path in paths):
+        return
+    for path in paths:
+        for first in read_table(path)[:1].to_pylist():
+            where, why = f"{excerpt(first['source'])}, line {first['line']}", PROBLEMS[first["_unreadable"]]
+            raise TaojinError(f"No record could be read. {where}: {why}\n{excerpt(first['segments'][0])}".strip())
+    raise TaojinError("The input, or its sample, holds no records.")

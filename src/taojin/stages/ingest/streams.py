@@ -1,0 +1,90 @@
+"""A file's bytes, decompressed, then in UTF-8, then in whole lines."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+from backports import zstd
+
+from taojin.text.encoding import detect
+
+_DECOMPRESSORS: dict[bytes, Any] = {
+    b"\x1f\x8b": gzip.open,
+    b"\x28\xb5\x2f\xfd": zstd.open,
+    b"\x50\x2a\x4d\x18": zstd.open,  # pzstd starts with a skippable frame
+    b"\xfd7zXZ\0": lzma.open,
+    **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
+}
+COMPRESSED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
+BLOCK_BYTES = 1 << 20
+
+
+def decompressed(file: IO[bytes]) -> IO[bytes]:
+    """By what the file starts with, because a download is often unpacked and not renamed."""
+    start = file.read(10)
+    file.seek(0)
+    return next((opener(file) for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), file)
+
+
+def blocks(stream: Any) -> Iterator[bytes]:
+    """Blocks of about a megabyte. Where the stream is damaged, what came before still comes out."""
+    block = bytearray()
+    try:
+        while part := stream.read1(BLOCK_BYTES - len(block)):
+            block += part
+            if len(block) == BLOCK_BYTES:
+                yield bytes(block)
+                block.clear()
+    except Exception:
+        yield bytes(block)
+        raise
+    yield bytes(block)
+
+
+def in_utf8(raw: Iterable[bytes]) -> Iterator[bytes]:
+    """Re-encode `raw`. UTF-8 passes as it is, bad bytes included, so that workers do the decoding."""
+    decoder = encoding = None
+    for index, block in enumerate(raw):
+        if encoding is None and (not block.isascii() or (index == 0 and b"\0" in block[:100])):
+            encoding = detect(block)
+            if not encoding.startswith("utf-8"):
+                decoder = codecs.getincrementaldecoder(encoding)("replace")
+        converted = decoder.decode(block).encode() if decoder else block
+        yield converted if index else converted.removeprefix(codecs.BOM_UTF8)
+
+
+def whole_lines(utf8: Iterable[bytes], size: int, longest: int) -> Iterator[tuple[int, bytes | None]]:
+    """Runs of lines of about `size` bytes, each with its first line's number. A line past `longest` is None."""
+    buffer, line, line_start, skipping, old_mac = bytearray(), 1, 0, False, None
+    try:
+        for block in utf8:
+            if old_mac is None and (b"\n" in block or b"\r" in block[:-1]):
+                old_mac = b"\n" not in block
+            step = min(size, longest)
+            for start in range(0, len(block), step):
+                part = block[start : start + step].replace(b"\r", b"\n") if old_mac else block[start : start + step]
+                first_end, last_end = part.find(b"\n") + 1, part.rfind(b"\n") + 1
+                if not skipping and len(buffer) - line_start + (first_end - 1 if first_end else len(part)) > longest:
+                    if line_start:
+                        yield line, bytes(buffer[:line_start])
+                    line += buffer.count(b"\n")
+                    yield line, None
+                    buffer, line, line_start, skipping = bytearray(), line + 1, 0, True
+                if skipping:
+                    if not first_end:
+                        continue
+                    part, last_end, skipping = part[first_end:], last_end - first_end, False
+                line_start = len(buffer) + last_end if last_end else line_start
+                buffer += part
+                if line_start and len(buffer) >= size:
+                    yield line, bytes(buffer[:line_start])
+                    buffer, line, line_start = buffer[line_start:], line + buffer.count(b"\n"), 0
+    except Exception:
+        if line_start:
+            yield line, bytes(buffer[:line_start])
+        raise
+    if buffer:
+        yield line, bytes(buffer)

@@ -1,0 +1,1 @@
+"""Detect languages, and keep the wanted ones."""

@@ -1,0 +1,1 @@
+"""Repair encoding damage, leftover markup, invisible characters and white space."""

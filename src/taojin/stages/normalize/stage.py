@@ -1,0 +1,85 @@
+import unicodedata
+from collections.abc import Callable
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from ftfy.fixes import remove_terminal_escapes
+
+from taojin.stages.base import ShardStage
+from taojin.stages.normalize import suspects
+from taojin.stages.normalize.characters import clean_characters
+from taojin.stages.normalize.escapes import decode_escapes
+from taojin.stages.normalize.markup import strip_markup
+from taojin.stages.normalize.mojibake import fix_mojibake
+from taojin.stages.normalize.options import optional_edits
+from taojin.stages.normalize.params import NormalizeParams
+from taojin.stages.normalize.protected import outside_code
+from taojin.stages.verdicts import Verdicts
+from taojin.store.documents import edited_segments, per_document, segments
+from taojin.text.compiled import Array
+
+
+class Normalize(ShardStage[NormalizeParams]):
+    name = "normalize"
+    libraries = ("anyascii", "ftfy", "opencc", "regex")
+    reasons: ClassVar = {"empty": "No text is left."}
+
+    def measure(self, documents: pa.Table) -> pa.Table:
+        texts, changes = normalize(segments(documents), self.params)
+        signals = {f"fixed_{kind}": per_document(documents, where, np.logical_or) for kind, where in changes.items()}
+        size = per_document(documents, pc.binary_length(texts).to_numpy())
+        return pa.table({"segments": edited_segments(documents, texts), "_empty": size == 0, **signals})
+
+    def decide(self, signals: pa.Table) -> pa.Table:
+        return Verdicts(len(signals)).drop(signals["_empty"].to_numpy(), "empty").table()
+
+
+def normalize(texts: pa.Array, params: NormalizeParams) -> tuple[pa.Array, dict[str, Array]]:
+    """The normalised texts, and for each kind of repair, which of them it changed."""
+    editor = _Editor(texts)
+    if params.decode_escapes:
+        editor.repair("escapes", suspects.ESCAPE, partial(_if_it_applies, decode_escapes))
+    if params.strip_markup:
+        editor.repair("markup", suspects.TAG | suspects.ENTITY, partial(_if_it_applies, strip_markup))
+    if params.fix_mojibake:  # before the characters are cleaned: control characters and odd spaces are its evidence
+        editor.repair("mojibake", suspects.MOJIBAKE, fix_mojibake)
+    editor.repair("characters", suspects.TERMINAL, remove_terminal_escapes)
+    editor.replace("characters", clean_characters(editor.texts, params.max_blank_lines))
+    editor.repair("characters", suspects.COMPOSABLE, partial(unicodedata.normalize, "NFC"))
+    if edits := list(optional_edits(params)):
+        values = editor.texts.to_pylist()
+        for edit in (*edits, partial(unicodedata.normalize, "NFC")):
+            values = list(map(edit, values))
+        editor.replace("options", clean_characters(pa.array(values, pa.large_string()), params.max_blank_lines))
+    return editor.texts, editor.changes
+
+
+def _if_it_applies(repair: Callable[[str], str], text: str) -> str:
+    """Looking for code costs more than the repair, and most suspects turn out to need neither."""
+    return text if repair(text) == text else outside_code(repair, text)
+
+
+class _Editor:
+    """An array of texts under repair, which knows what each is suspected of and what was done to it."""
+
+    def __init__(self, texts: pa.Array) -> None:
+        self.texts, self.flags = texts, suspects.find_suspects(texts)
+        self.changes: dict[str, Array] = {}
+
+    def repair(self, kind: str, flag: int, repair: Callable[[str], str]) -> None:
+        changed = self.changes.setdefault(kind, np.zeros(len(self.texts), bool))
+        rows = np.flatnonzero(self.flags & flag)
+        pairs = zip(rows, self.texts.take(rows).to_pylist(), strict=True)
+        if repaired := {row: result for row, text in pairs if (result := repair(text)) != text}:
+            rows, results = np.array(list(repaired)), pa.array(repaired.values(), pa.large_string())
+            picks = np.arange(len(self.texts))
+            picks[rows] = len(self.texts) + np.arange(len(rows))
+            self.texts = pa.concat_arrays([self.texts, results]).take(picks)
+            self.flags[rows], changed[rows] = suspects.find_suspects(results), True  # one repair can uncover another
+
+    def replace(self, kind: str, texts: pa.Array) -> None:
+        differs = pc.not_equal(self.texts, texts).to_numpy(zero_copy_only=False)
+        self.texts, self.changes[kind] = texts, self.changes.get(kind, False) | differs

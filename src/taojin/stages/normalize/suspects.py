@@ -1,0 +1,59 @@
+"""A quick pass that finds the few texts worth a closer look. Each flag is necessary for its repair, not sufficient."""
+
+import numpy as np
+import pyarrow as pa
+
+from taojin.text.characters import flag_table
+from taojin.text.compiled import Array, kernel
+from taojin.text.utf8 import buffers, decode
+
+MOJIBAKE, TAG, ENTITY, ESCAPE, TERMINAL, COMPOSABLE = (1 << i for i in range(6))
+_LEAD, _TRAIL, _ASCII_LETTER = (1 << i for i in range(6, 9))
+_LESS, _AMPERSAND, _BACKSLASH = b"<&\\"
+_TAG_STARTS, _ESCAPE_STARTS, _NUMBER = (ord("/"), ord("!")), tuple(b"unr"), ord("#")
+
+# The single-byte codecs that ftfy undoes.
+_CODECS = ("latin-1", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1257", "iso-8859-2", "mac-roman", "cp437")
+
+
+def _misread(first: int, last: int) -> str:
+    """The characters that these bytes become in any of those codecs, as a character class."""
+    chars = {char for codec in _CODECS for char in bytes(range(first, last + 1)).decode(codec, "ignore")}
+    return f"[{''.join(sorted(chars))}]"
+
+
+def _flags() -> Array:
+    return flag_table(
+        (MOJIBAKE, r"[\x80-\x9fÃÂ]"),  # a space after Ã or Â may once have been byte A0
+        (TERMINAL, r"\x1b"),
+        (COMPOSABLE, r"[\p{NFC_QC=No}\p{NFC_QC=Maybe}\P{Canonical_Combining_Class=0}]"),
+        (_LEAD, _misread(0xC2, 0xF4)),
+        (_TRAIL, _misread(0x80, 0xBF) + r"|\ufffd"),
+        (_ASCII_LETTER, "[A-Za-z]"),
+    )
+
+
+def find_suspects(texts: pa.Array) -> Array:
+    return _scan(*buffers(texts), _flags())
+
+
+@kernel
+def _scan(data: Array, offsets: Array, table: Array) -> Array:
+    found = np.zeros(len(offsets) - 1, np.uint8)
+    for text in range(len(found)):
+        at, stop, seen, previous, previous_flags = offsets[text], offsets[text + 1], 0, 0, 0
+        while at < stop:
+            code, at = decode(data, at)
+            flags = table[np.uint64(code)]
+            seen |= flags
+            if previous_flags & _LEAD and flags & _TRAIL:
+                seen |= MOJIBAKE
+            elif previous == _LESS and (flags & _ASCII_LETTER or code in _TAG_STARTS):
+                seen |= TAG
+            elif previous == _AMPERSAND and (flags & _ASCII_LETTER or code == _NUMBER):
+                seen |= ENTITY
+            elif previous == _BACKSLASH and code in _ESCAPE_STARTS:
+                seen |= ESCAPE
+            previous, previous_flags = code, flags
+        found[text] = seen & (_LEAD - 1)
+    return found

@@ -1,0 +1,142 @@
+"""All the parameters: read from YAML, overridden, validated, and written back with their comments."""
+
+import copy
+import difflib
+import io
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from ruamel.yaml import YAML, YAMLError
+
+from taojin.errors import TaojinError
+from taojin.stages.dedup.params import DedupParams
+from taojin.stages.export.params import ExportParams, ReportParams
+from taojin.stages.ingest.params import IngestParams, InputParams
+from taojin.stages.language.params import LanguageParams
+from taojin.stages.normalize.params import NormalizeParams
+from taojin.stages.rules.params import RulesParams
+from taojin.stages.safety.params import SafetyParams
+from taojin.stages.section import Section
+from taojin.text.encoding import decode
+
+_HEADER = """\
+# Every setting of the pipeline. Change one, then run `dvc repro`.
+# A min_ or max_ limit drops the documents beyond it, and null turns it off.
+"""
+
+
+class Parameters(Section):
+    input: InputParams = InputParams()
+    ingest: IngestParams = IngestParams()
+    normalize: NormalizeParams = NormalizeParams()
+    language: LanguageParams = LanguageParams()
+    rules: RulesParams = RulesParams()
+    safety: SafetyParams = SafetyParams()
+    dedup: DedupParams = DedupParams()
+    export: ExportParams = ExportParams()
+    report: ReportParams = ReportParams()
+
+
+def sections_of(stage: str) -> tuple[str, ...]:
+    return ("input", "ingest") if stage == "ingest" else (stage,)
+
+
+def parse_yaml(text: str, origin: str) -> Any:
+    """YAML 1.2, as DVC reads it: `no` is Norwegian and `1e-5` is a number."""
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f", line {mark.line + 1}" if mark and "\n" in text else ""
+        raise TaojinError(f"{origin}{place} is not valid YAML: {getattr(error, 'problem', error)}.") from None
+
+
+def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
+    """
+    >>> parse_settings(["language.keep=[zh, no]"])
+    {'language.keep': ['zh', 'no']}
+    """
+    pairs = [setting.partition("=") for setting in settings]
+    for key, _, value in pairs:
+        if not value.strip():
+            raise TaojinError(f"--set {key} needs a value, as in rules.prose.min_chars=100. null turns a limit off.")
+    return {key.strip(): parse_yaml(value, f"The value of {key}") for key, _, value in pairs}
+
+
+def read_file(path: Path) -> dict[str, Any]:
+    try:
+        values = parse_yaml(decode(path.read_bytes()), str(path))
+    except OSError as error:
+        raise TaojinError(f"Cannot read the parameters in {path}: {error.strerror}.") from None
+    if not isinstance(values, dict | None):
+        raise TaojinError(f"{path} should hold sections such as `rules:`, each with its keys below it.")
+    return values or {}
+
+
+def load(*layers: Mapping[str, Any]) -> Parameters:
+    """The defaults, overridden by each layer in turn. Keys may be nested or dotted.
+
+    >>> load({"rules": {"prose": {"min_chars": 5}}}, {"rules.prose.min_chars": 7}).rules.prose.min_chars
+    7
+    """
+    merged = Parameters().model_dump()
+    known = [key for key, _ in flatten(merged, branches=True)]
+    for layer in layers:
+        for key, value in flatten(layer):
+            if key not in known:
+                raise TaojinError(f"Unknown parameter {key}.{_suggestion(key, known)}")
+            *parents, last = key.split(".")
+            holder = merged
+            for parent in parents:
+                holder = holder[parent]
+            if not isinstance(holder[last], dict):
+                holder[last] = copy.deepcopy(value)
+            elif value is not None:  # a heading whose keys are all commented out is null
+                raise TaojinError(f"{key} is a section. Set one of its keys, such as {key}.{next(iter(holder[last]))}.")
+    try:
+        return Parameters.model_validate(merged)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        path = ".".join(map(str, problem["loc"]))
+        key = max((key for key in known if f"{path}.".startswith(f"{key}.")), key=len)
+        message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        raise TaojinError(f"{key} cannot be {problem['input']!r}: {message}.") from None
+
+
+def flatten(values: Mapping[str, Any], branches: bool = False) -> Iterator[tuple[str, Any]]:
+    """Dotted keys and their values."""
+    for key, value in values.items():
+        if branches or not isinstance(value, Mapping):
+            yield str(key), value
+        if isinstance(value, Mapping):
+            yield from ((f"{key}.{inner}", leaf) for inner, leaf in flatten(value, branches))
+
+
+def _suggestion(key: str, known: list[str]) -> str:
+    misplaced = [other for other in known if other.endswith("." + key.rpartition(".")[2].lower())]
+    nearest = difflib.get_close_matches(key.lower(), misplaced or known, n=1, cutoff=0 if misplaced else 0.5)
+    return f" Did you mean {nearest[0]}?" if nearest else ""
+
+
+def default_yaml() -> str:
+    """A new workbench's params.yaml."""
+    out = io.StringIO()
+    out.write(_HEADER)
+    for name, section in Parameters():
+        out.write(f"\n{name}:\n")
+        out.writelines(_yaml_lines(section, "  "))
+    return out.getvalue()
+
+
+def _yaml_lines(section: Section, indent: str) -> Iterator[str]:
+    for name, value in section:
+        comment = type(section).model_fields[name].description
+        if isinstance(value, Section):
+            yield f"{indent}{name}:\n"
+            yield from _yaml_lines(value, indent + "  ")
+        else:
+            setting = f"{indent}{name}: {json.dumps(value, ensure_ascii=False)}".replace('"', "")
+            yield f"{setting:<38} # {comment}\n"

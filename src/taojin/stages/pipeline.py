@@ -1,0 +1,86 @@
+"""The stages in their order, and the one function that runs them for every interface."""
+
+import shutil
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from taojin.stages import sharded
+from taojin.stages.base import CorpusStage, Job, ShardStage, Stage
+from taojin.stages.dedup.stage import Dedup
+from taojin.stages.export.stage import Export
+from taojin.stages.ingest.stage import Ingest
+from taojin.stages.language.stage import Language
+from taojin.stages.normalize.stage import Normalize
+from taojin.stages.params import Parameters
+from taojin.stages.rules.stage import Rules
+from taojin.stages.safety.stage import Safety
+from taojin.store import cache
+from taojin.store.folder import RunFolder
+from taojin.store.manifest import StageManifest, Step
+
+STAGES: dict[str, type[Stage[Any]]] = {
+    kind.name: kind for kind in (Ingest, Normalize, Language, Rules, Safety, Dedup, Export)
+}
+
+
+def build(name: str, params: Parameters) -> Stage[Any]:
+    return Ingest(params.ingest, params.input) if name == "ingest" else STAGES[name](getattr(params, name))
+
+
+def run_stages(job: Job, params: Parameters, names: Collection[str], after: StageManifest | None = None) -> None:
+    """Bring the stages in `names` up to date, from the input or from the version `after`."""
+    planned: list[tuple[Stage[Any], Step]] = []
+    parent = after.step.version if after else ""
+    for stage in (build(name, params) for name in STAGES if name in names):
+        planned.append((stage, stage.plan(parent)))  # a missing file stops the run here, before anything is touched
+        parent = planned[-1][1].version
+
+    with job.folder.locked():
+        shutil.rmtree(job.folder.work, ignore_errors=True)
+        previous = after
+        while planned and (current := _current(job.folder, planned[0][1])):
+            previous, planned = current, planned[1:]
+        for group in _groups(planned):
+            stage, step = group[0]
+            if isinstance(stage, Ingest):
+                previous = stage.run(job, step)
+                continue
+            assert previous is not None
+            if isinstance(stage, Export):
+                stage.run(job, step, previous)
+            else:
+                previous = sharded.run_together(job, previous, group)
+        shutil.rmtree(job.folder.work, ignore_errors=True)
+
+
+def tidy(folder: RunFolder, names: Collection[str]) -> None:
+    """Leave only the versions in `names`. They serve as the next run's cache, so the cache itself goes."""
+    with folder.locked():
+        for name in STAGES.keys() - names:
+            cache.withdraw(folder, name)
+        shutil.rmtree(folder.cache, ignore_errors=True)
+
+
+def _current(folder: RunFolder, step: Step) -> StageManifest | None:
+    manifest = None if step.stage == "export" else StageManifest.read(folder.manifest(step.stage))
+    if manifest is None or manifest.step.version != step.version:
+        return None
+    shards = range(len(manifest.shards))
+    whole = all(path(step.stage, shard).exists() for shard in shards for path in (folder.measured, folder.verdicts))
+    return manifest if whole else None
+
+
+def _groups(planned: list[tuple[Any, Step]]) -> Iterator[list[tuple[Any, Step]]]:
+    """Stages that can share one pass over the shards."""
+    group: list[tuple[Any, Step]] = []
+    for stage, step in planned:
+        if group and not (isinstance(stage, ShardStage) and _decides_alone(group[-1][0])):
+            yield group
+            group = []
+        group.append((stage, step))
+    if group:
+        yield group
+
+
+def _decides_alone(stage: Stage[Any]) -> bool:
+    return isinstance(stage, ShardStage) and not isinstance(stage, CorpusStage)

@@ -1,0 +1,1 @@
+"""Judge length, repetition and the make-up of characters and lines."""

@@ -1,0 +1,98 @@
+"""One pass over a text's characters: what they are, and how they fall into lines and paragraphs."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from taojin.text.characters import flag_table
+from taojin.text.compiled import Array, kernel
+from taojin.text.tokens import combine
+from taojin.text.utf8 import decode
+
+SPACE, GARBAGE, BULLET, STOP, CLOSER, PAUSE, DOT, ELLIPSIS, HASH, ALPHANUMERIC, UNSPACED = (1 << i for i in range(11))
+SHORT_LINE_CHARS = 30  # FineWeb's
+_NEWLINE = ord("\n")
+
+
+def character_flags() -> Array:
+    return flag_table(
+        (SPACE, r"\s"),
+        (GARBAGE, r"[\ufffd\p{Co}]"),
+        (BULLET, r"[\-*•‣◦▪▫■□●○◆◇★☆►▶➤·※]"),
+        (STOP, r"[\p{Sentence_Terminal}…]"),
+        (CLOSER, r"""[\p{Pe}\p{Pf}"']"""),
+        (PAUSE, r"[\p{Terminal_Punctuation}…=(){}]"),
+        (DOT, r"\."),
+        (ELLIPSIS, r"[…⋯]"),
+        (HASH, "#"),
+        (ALPHANUMERIC, r"[\p{L}\p{N}]"),
+        (UNSPACED, r"[\p{Line_Break=Complex_Context}]"),  # Thai and others that put no space between words
+    )
+
+
+class Layout(NamedTuple):
+    """Counts. `chars` leave out white space, and `lines` leave out blank ones."""
+
+    chars: int
+    garbage: int
+    unspaced: int
+    hashtags: int
+    ellipses: int
+    lines: int
+    paragraphs: int
+    bullet_lines: int
+    ellipsis_lines: int
+    punctuated_lines: int
+    short_lines: int
+    fragment_chars: int
+
+
+@kernel
+def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes: Array) -> Layout:
+    """Count, and note each line's hash and size in row 0 of `hashes` and `sizes`, and each paragraph's in row 1."""
+    chars = garbage = unspaced = hashtags = ellipses = 0
+    lines = paragraphs = bullets = ellipsis_lines = punctuated = short = fragment_chars = 0
+    at, after_blank = start, True
+    while at < stop:
+        line, size, opening, ending, previous, dots, seen = np.uint64(1), 0, 0, 0, 0, 0, 0
+        while at < stop:
+            code, at = decode(data, at)
+            flags = table[np.uint64(code)]
+            if flags & SPACE:
+                previous = 0
+                if code == _NEWLINE:
+                    break
+                continue
+            line, size, seen = line * np.uint64(0x100000001B3) + np.uint64(code), size + 1, seen | flags
+            if size == 1:
+                opening = flags
+            if flags & ALPHANUMERIC:
+                hashtags += previous & HASH != 0
+                unspaced += flags & UNSPACED != 0
+                dots, ending = 0, flags
+            else:
+                garbage += flags & GARBAGE != 0
+                dots = dots + 1 if flags & DOT else 0
+                ellipses += dots == 3 or (flags & ELLIPSIS != 0 and previous & ELLIPSIS == 0)
+                if not flags & CLOSER:
+                    ending = flags | (ELLIPSIS if dots >= 3 else 0)
+            previous = flags
+        if not size:
+            after_blank = True
+            continue
+        if after_blank:
+            hashes[1, paragraphs], sizes[1, paragraphs] = 1, 0
+            paragraphs, after_blank = paragraphs + 1, False
+        hashes[0, lines], sizes[0, lines] = combine(line, size), size
+        hashes[1, paragraphs - 1] = combine(hashes[1, paragraphs - 1], line)
+        sizes[1, paragraphs - 1] += size
+        lines, chars = lines + 1, chars + size
+        bullets += opening & BULLET != 0
+        ellipsis_lines += ending & ELLIPSIS != 0
+        punctuated += ending & STOP != 0
+        short += size <= SHORT_LINE_CHARS
+        fragment_chars += size if size <= SHORT_LINE_CHARS and not seen & PAUSE else 0
+    return Layout(
+        chars, garbage, unspaced, hashtags, ellipses,
+        lines, paragraphs, bullets, ellipsis_lines, punctuated, short, fragment_chars,
+    )  # fmt: skip

@@ -1,0 +1,83 @@
+"""How much of a text repeats itself, in token n-grams and in whole lines."""
+
+from typing import Any
+
+import numpy as np
+
+from taojin.text.compiled import Array, inline, kernel
+from taojin.text.tokens import combine
+
+LONGEST_GRAM = 10
+
+
+@inline
+def clear_slots(slots: Array, entries: int) -> Any:
+    """Empty enough of the hash table `slots` for this many entries, and return the mask that indexes it."""
+    size = 16
+    while size < 3 * entries:
+        size *= 2
+    slots[:size] = -1
+    return np.uint64(size - 1)
+
+
+@inline
+def first_with_hash(slots: Array, mask: Any, hashes: Array, item: Any) -> Any:
+    """The first item entered with the same hash as `item`. If there is none, `item` is entered and returned."""
+    wanted = hashes[item]
+    slot = wanted & mask
+    while slots[slot] >= 0:
+        if hashes[np.uint32(slots[slot])] == wanted:
+            return np.uint32(slots[slot])
+        slot = (slot + np.uint64(1)) & mask
+    slots[slot] = item
+    return item
+
+
+@kernel
+def repeated_blocks(hashes: Array, sizes: Array, count: int, slots: Array) -> tuple[int, int]:
+    """How many of the first `count` lines or paragraphs repeat an earlier one, and their total size."""
+    mask = clear_slots(slots, count)
+    repeats = size = 0
+    for block in range(count):
+        if first_with_hash(slots, mask, hashes, np.uint32(block)) != block:
+            repeats, size = repeats + 1, size + sizes[block]
+    return repeats, size
+
+
+@kernel
+def repeated_grams(hashes: Array, lengths: Array, count: int, slots: Array, top: Array, repeated: Array) -> None:
+    """For n from 2 to 10, count characters of tokens.
+
+    `top[n]` gets those in the second and later occurrences of the commonest n-gram, and `repeated[n]` those
+    covered by any n-gram that occurred before. An n-gram can recur only where both (n-1)-grams in it do, so
+    each round looks at what the last one left, which in ordinary text is soon nearly nothing.
+    """
+    top[:], repeated[:] = 0, 0
+    grams = hashes[:count].copy()
+    before = np.zeros(count + 1, np.int32)  # characters before each token
+    before[1:] = np.cumsum(lengths[:count])
+    starts = np.arange(max(count - 1, 0)).astype(np.uint32)
+    first, seen = np.empty(count, np.uint32), np.empty(count, np.int32)
+    alive = len(starts)
+    for n in range(2, LONGEST_GRAM + 1):
+        mask = clear_slots(slots, alive)
+        covered, most, commonest, characters = 0, 0, 0, 0
+        for start in starts[:alive]:
+            grams[start] = combine(grams[start] * np.uint64(31), hashes[np.uint32(start + n - 1)])
+            seen[start] = 0
+            first[start] = earliest = first_with_hash(slots, mask, grams, start)
+            if earliest != start:
+                seen[earliest] += 1
+                characters += before[start + n] - before[max(covered, start)]
+                covered = start + n
+                if seen[earliest] > most:
+                    most, commonest = seen[earliest], earliest
+        if not most:
+            return
+        top[n], repeated[n] = most * (before[commonest + n] - before[commonest]), characters
+        survivors = 0
+        for i in range(alive - 1):
+            here, following = starts[np.uint32(i)], starts[np.uint32(i + 1)]
+            starts[np.uint32(survivors)] = here
+            survivors += (following == here + 1) & (seen[first[here]] > 0) & (seen[first[following]] > 0)
+        alive = survivors

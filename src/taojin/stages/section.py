@@ -1,0 +1,54 @@
+"""The base of every section of params.yaml. A field's docstring is its comment there."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+Item = TypeVar("Item")
+
+DECIDES = "decides"
+"""Marks a parameter that acts on stored signals only. Changing it measures nothing again."""
+LIMIT = "limit"
+"""Marks a bound on the signal of the same name. `null` turns it off."""
+
+Count = Annotated[Annotated[int, Field(ge=0)] | None, DECIDES, LIMIT]
+Number = Annotated[Annotated[float, Field(ge=0)] | None, DECIDES, LIMIT]
+Share = Annotated[Annotated[float, Field(ge=0, le=1)] | None, DECIDES, LIMIT]
+OneOrMore = Annotated[list[Item], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Limit(NamedTuple):
+    """A parameter `min_x` or `max_x`, which bounds the signal `x`."""
+
+    rule: str
+    bound: float
+    description: str
+
+    @property
+    def signal(self) -> str:
+        return self.rule[4:]
+
+    @property
+    def is_minimum(self) -> bool:
+        return self.rule.startswith("min_")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, strict=True, allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    def measuring(self) -> dict[str, Any]:
+        """The parameters that affect measuring, and so name its cached results."""
+        values = {name: value for name, value in self if DECIDES not in type(self).model_fields[name].metadata}
+        return {name: value.measuring() if isinstance(value, Section) else value for name, value in values.items()}
+
+    def limits(self) -> Iterator[Limit]:
+        """The limits that are switched on, in the order in which they are tried."""
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            if isinstance(value, Section):
+                yield from value.limits()
+            elif name.startswith(("min_", "max_")) and LIMIT in field.metadata and value is not None:
+                yield Limit(name, value, field.description or "")

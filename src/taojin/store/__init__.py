@@ -1,0 +1,1 @@
+"""What a run folder holds: shards, corpus versions, the ledger, manifests and the shard cache."""

@@ -1,0 +1,92 @@
+"""The names of things in a run folder. Nothing else in the package builds such a path."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+
+from taojin.errors import TaojinError
+
+SCRATCH = ".taojin"
+OUTPUTS = ("stages", "corpus", "ledger", "manifest.json", "report.html")
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    root: Path
+    shared: Path | None = None
+    """Another run folder whose cache to use. Queued DVC experiments share the workbench's."""
+
+    @property
+    def corpus(self) -> Path:
+        return self.root / "corpus"
+
+    @property
+    def ledger(self) -> Path:
+        return self.root / "ledger"
+
+    @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def scratch(self) -> Path:
+        return self.root / SCRATCH
+
+    @property
+    def work(self) -> Path:
+        """Files that live no longer than one stage."""
+        return self.scratch / "work"
+
+    @property
+    def cache(self) -> Path:
+        return (self.shared or self.root) / SCRATCH / "cache"
+
+    def cost(self, version: str) -> Path:
+        """Timings differ from run to run, so they stay out of what DVC versions."""
+        return (self.shared or self.root) / SCRATCH / "costs" / f"{version}.json"
+
+    def stage(self, stage: str) -> Path:
+        return self.root / "stages" / stage
+
+    def manifest(self, stage: str) -> Path:
+        return (self.root if stage == "export" else self.stage(stage)) / "manifest.json"
+
+    def measured(self, stage: str, shard: int) -> Path:
+        return self.stage(stage) / f"{shard:06}.measured.parquet"
+
+    def verdicts(self, stage: str, shard: int) -> Path:
+        return self.stage(stage) / f"{shard:06}.verdicts.parquet"
+
+    def part(self, shard: int, suffix: str = "parquet") -> str:
+        return f"part-{shard:06}.{suffix}"
+
+    def exported(self) -> list[Path]:
+        """The files that export wrote, and none that a user put beside them."""
+        pattern = f"part-{'[0-9]' * 6}.*"
+        found = (path for folder in (self.corpus, self.ledger) for path in folder.glob(pattern))
+        return sorted(path for path in found if path.suffixes in ([".parquet"], [".jsonl"]))
+
+    def is_run(self) -> bool:
+        return self.scratch.is_dir() or self.measured("ingest", 0).exists()
+
+    def check_ours(self) -> None:
+        """Refuse a folder in which we would overwrite somebody else's files."""
+        if self.root.exists() and not self.root.is_dir():
+            raise TaojinError(f"{self.root} is a file. Name a folder for the output.")
+        if not self.is_run() and (taken := [name for name in OUTPUTS if (self.root / name).exists()]):
+            raise TaojinError(f"{self.root} already holds {taken[0]}, which taojin did not write. Name another folder.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        self.scratch.mkdir(parents=True, exist_ok=True)
+        try:
+            held = filelock.FileLock(self.scratch / "lock").acquire(timeout=2)  # a killed run's workers take a moment
+        except filelock.Timeout:
+            raise TaojinError(
+                f"Another taojin is writing to {self.root}. Wait for it, or name another folder."
+            ) from None
+        with held:
+            yield

@@ -1,0 +1,97 @@
+"""One shard, followed through the stages.
+
+Ingest stores the documents. Each later stage stores two tables with a row per document that reached it:
+*measured* (signals, and new text where it changed some) and *verdicts* (`reason`, `value` and `limit`, null for a
+document that stays). A version is ingest's documents with those edits and drops applied in order.
+"""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from taojin.store.documents import Array, apply_edits, is_content, is_record
+from taojin.store.folder import RunFolder
+from taojin.store.manifest import Counts
+from taojin.store.parquet import column, read_table
+
+VERDICT = pa.schema({"reason": pa.string(), "value": pa.float64(), "limit": pa.float64()})
+
+
+def is_signal(name: str) -> bool:
+    """Columns that start with `_` are a stage's own, and stay out of the ledger."""
+    return not is_record(name) and not name.startswith("_")
+
+
+def kept(verdicts: pa.Table) -> Array:
+    return column(verdicts, "reason").is_null().to_numpy(zero_copy_only=False)
+
+
+class Shard:
+    def __init__(self, folder: RunFolder, index: int, stages: list[str]) -> None:
+        self.folder, self.index = folder, index
+        self.stages = list(stages)
+        """The stages passed so far, from ingest. Appending one advances the shard."""
+        self._documents: pa.Table | None = None
+        self._applied = 0
+
+    def documents(self) -> pa.Table:
+        """The documents that every stage so far has kept, as last edited."""
+        for stage in self.stages[self._applied :]:
+            self._documents = self._after(stage, self._documents, drop=True)
+            self._applied += 1
+        return self._documents
+
+    def last_stage(self) -> tuple[pa.Table, pa.Table]:
+        """All the documents that reached the last stage: as they came, and as it left them."""
+        before = Shard(self.folder, self.index, self.stages[:-1]).documents()
+        after = self._after(self.stages[-1], before, drop=False)
+        return after if before is None else before, after
+
+    def _after(self, stage: str, documents: pa.Table | None, drop: bool) -> pa.Table:
+        verdicts = self.verdicts(stage)
+        content = read_table(self.folder.measured(stage, self.index), is_record)
+        if documents is None:
+            documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
+        return apply_edits(documents, content, kept(verdicts) if drop else None)
+
+    def measured(self, stage: str, *names: str) -> pa.Table:
+        """Those columns of a stage's measurements; by default, all but the documents' own."""
+        wanted = names.__contains__ if names else lambda name: name == "row" or not is_record(name)
+        return read_table(self.folder.measured(stage, self.index), wanted)
+
+    def verdicts(self, stage: str) -> pa.Table:
+        return read_table(self.folder.verdicts(stage, self.index))
+
+    def signals(self, stage: str) -> pa.Table:
+        """`row`, the verdict and the signals of each document that reached `stage`."""
+        table = self.verdicts(stage)
+        measured = read_table(self.folder.measured(stage, self.index), is_signal)
+        for name in measured.column_names:
+            table = table.append_column(name, measured[name])
+        return table
+
+
+def count(measured: pa.Table, verdicts: pa.Table) -> Counts:
+    stays = kept(verdicts)
+    reasons = column(verdicts, "reason")
+    unreadable = column(measured, "_unreadable") if "_unreadable" in measured.column_names else reasons[:0]
+    return Counts(
+        documents_in=len(verdicts),
+        kept=int(stays.sum()),
+        edited=int(measured["_edited"].to_numpy().sum()),
+        chars_kept=int(measured["_chars"].to_numpy()[stays].sum()),
+        dropped=tally(reasons) - tally(unreadable),
+        unreadable=tally(unreadable),
+    )
+
+
+def tally(values: pa.Array | pa.ChunkedArray) -> Counter[Any]:
+    return Counter({row["values"]: row["counts"] for row in pc.value_counts(values.drop_null()).to_pylist()})
+
+
+def was_edited(measured: pa.Table) -> Array:
+    edits = [measured[name].is_valid().to_numpy() for name in measured.column_names if is_content(name)]
+    return np.logical_or.reduce([np.zeros(len(measured), bool), *edits])

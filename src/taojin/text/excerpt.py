@@ -1,0 +1,63 @@
+"""The one way that corpus text reaches a report, a notebook, a log or MLflow: decode, mask, cut, escape."""
+
+import html
+import re
+import unicodedata
+from urllib.parse import unquote
+
+import regex
+from ftfy import fix_encoding
+from ftfy.fixes import fix_surrogates
+
+from taojin.text import pii
+
+_MARGIN = 2000  # read past the cut, so that what it would split is still recognised
+_ENCODINGS = 3
+_ESCAPE = re.compile(r"\\{1,8}u([0-9a-fA-F]{4})")
+_BREAK_ESCAPE = re.compile(r"\\{1,8}[nrt]")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}]--[\n\t]]", regex.V1)
+_TAG = re.compile(r"</?(?!PHONE|EMAIL)[a-zA-Z][a-zA-Z\d:]*(?:[\s/][^<>]{0,500})?>|<!--[^<>]{0,500}-->")
+
+
+def excerpt(text: str, chars: int = 200, start: int = 0) -> str:
+    """`chars` characters from about `start` on, fit for a terminal or a log.
+
+    >>> excerpt("电话138&#48;0000000\\u200b，请回电", 10)
+    '电话<PHONE>，…'
+    """
+    stop = start + chars + _MARGIN
+    masked = _masked(text[:stop])
+    at = max(len(masked) - len(_masked(text[start:stop])), 0) if start else 0  # masking shifts positions
+    cut = "…" * (at > 0) + masked[at : at + chars] + "…" * (len(masked) > at + chars or len(text) > stop)
+    return _INVISIBLE.sub(lambda char: f"⟨{ord(char[0]):04X}⟩", cut)
+
+
+def excerpt_html(text: str, chars: int = 200, start: int = 0) -> str:
+    """The same for a web page."""
+    return html.escape(excerpt(text, chars, start))
+
+
+def _masked(text: str) -> str:
+    """Peel off each disguise and mask what it hid. A text that hid nothing is returned with its dirt, as evidence."""
+    peeled, found = text, False
+    for peel in (fix_surrogates, _unescape, _repair, _strip_tags):
+        bare = peel(peeled)
+        peeled = pii.mask(bare)
+        found = found or peeled != bare
+    return peeled if found else text
+
+
+def _unescape(text: str) -> str:
+    for _ in range(_ENCODINGS):
+        text = html.unescape(_ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text))
+    return fix_surrogates(unquote(_BREAK_ESCAPE.sub("\n", text)))
+
+
+def _repair(text: str) -> str:
+    text = "\n".join(map(fix_encoding, text.split("\n")))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", _COLOUR.sub("", text)))
+
+
+def _strip_tags(text: str) -> str:
+    return _TAG.sub("", text)

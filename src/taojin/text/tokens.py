@@ -1,0 +1,135 @@
+"""Tokens, as rules and dedup both count them.
+
+A token is one CJK character, or a run of other letters and digits. It is folded for width, case and Traditional
+forms, and stands for itself as a 64-bit hash.
+"""
+
+import unicodedata
+from typing import Any, NamedTuple
+
+import numpy as np
+import regex
+
+from taojin.text.compiled import Array, inline, kernel, stored_table
+from taojin.text.utf8 import CODE_POINTS, decode
+
+# What a folded character is.
+GAP, DIGIT, LETTER, CJK = 0, 1, 2, 3
+_KIND_SHIFT = 21
+_CHARACTER = (1 << _KIND_SHIFT) - 1
+_SEVERAL = 1 << 23  # it folds to several characters, as ﬁ does; the entry points at them
+_LAST = 1 << 24
+
+_IS_CJK = regex.compile(r"[[\p{Han}\p{Hiragana}\p{Katakana}\uac00-\ud7af\u30fc]&&[\p{L}\p{N}]]", regex.V1).match
+_IS_LETTER = regex.compile(r"[\p{L}\p{M}--\p{Variation_Selector}--\p{Me}]", regex.V1).match
+
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+class Tokens(NamedTuple):
+    """Room for one text's tokens. A kernel makes it once and uses it for each text in turn."""
+
+    hashes: Array
+    kinds: Array
+    """DIGIT for a number, LETTER for a word, or CJK."""
+    lengths: Array
+    """In characters."""
+    ends: Array
+    """The byte after each token."""
+
+
+@stored_table("opencc", "regex")
+def folding_table() -> Array:
+    """For each code point, its kind and its folded form. Longer forms follow the code points."""
+    table = np.arange(CODE_POINTS, dtype=np.uint32)
+    several: list[int] = []
+    simplify = _simplifier()
+    for code in range(CODE_POINTS):
+        if unicodedata.category(char := chr(code)) in ("Cs", "Co") or not (char.isprintable() or _IS_CJK(char)):
+            continue
+        folded = unicodedata.normalize("NFKC", char).casefold()
+        entries = [ord(part) | _kind(part) << _KIND_SHIFT for part in map(simplify, folded)]
+        if len(entries) == 1:
+            table[code] = entries[0]
+        elif any(part.isalnum() for part in folded):
+            table[code] = _SEVERAL | CODE_POINTS + len(several)
+            several += [*entries[:-1], entries[-1] | _LAST]
+    return np.append(table, np.array(several, np.uint32))
+
+
+def _kind(char: str) -> int:
+    return CJK if _IS_CJK(char) else LETTER if _IS_LETTER(char) else DIGIT if char.isalnum() else GAP
+
+
+def _simplifier() -> Any:
+    import opencc
+
+    simple, taiwan, from_hong_kong = (opencc.OpenCC(name).convert for name in ("t2s", "t2tw", "hk2t"))
+    # By way of Taiwan's forms, so that pairs such as 着 and 著, which only Taiwan merges, fold together.
+    return lambda char: simple(taiwan(simple(from_hong_kong(char))))[0] if _IS_CJK(char) else char
+
+
+@inline
+def mix(value: Any) -> Any:
+    """The finaliser of SplitMix64: a bijection in which every bit affects every other."""
+    value = (value ^ value >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ value >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return value ^ value >> np.uint64(31)
+
+
+@inline
+def combine(state: Any, value: Any) -> Any:
+    """Add one value to a running hash."""
+    state = (state ^ np.uint64(value)) * _MULTIPLIER
+    return state ^ state >> np.uint64(29)
+
+
+@inline
+def longest(offsets: Array) -> int:
+    most = 0
+    for i in range(len(offsets) - 1):
+        most = max(most, offsets[i + 1] - offsets[i])
+    return most
+
+
+@kernel
+def room_for(size: int) -> Tokens:
+    """Room for the tokens of `size` bytes. No character gives more than two tokens a byte: ㌖ gives six."""
+    size = 2 * size + 1
+    return Tokens(
+        np.empty(size, np.uint64), np.empty(size, np.uint8), np.empty(size, np.int32), np.empty(size, np.int64)
+    )
+
+
+@kernel
+def tokenize(data: Array, start: int, stop: int, table: Array, tokens: Tokens) -> int:
+    """Fill `tokens` from the UTF-8 in `data[start:stop]`, and return how many there are."""
+    hashes, kinds, lengths, ends = tokens
+    count, at, pending = np.uint64(0), start, np.uint64(0)
+    one = np.uint64(1)
+    word, length, word_kind, word_end = _MULTIPLIER, 0, GAP, start
+    while at < stop or pending:
+        if pending:
+            entry = table[pending]
+            pending = np.uint64(0) if entry & _LAST else pending + one
+        else:
+            code, at = decode(data, at)
+            entry = table[np.uint64(code)]
+            if entry & _SEVERAL:
+                pending = np.uint64(entry & _CHARACTER)
+                continue
+        kind = entry >> _KIND_SHIFT & 3
+        if kind in (DIGIT, LETTER):
+            word, length, word_kind, word_end = combine(word, entry & _CHARACTER), length + 1, max(word_kind, kind), at
+            continue
+        if length:
+            hashes[count], kinds[count], lengths[count], ends[count] = word, word_kind, length, word_end
+            count += one
+            word, length, word_kind = _MULTIPLIER, 0, GAP
+        if kind == CJK:
+            hashes[count], kinds[count], lengths[count], ends[count] = combine(word, entry & _CHARACTER), CJK, 1, at
+            count += one
+    if length:
+        hashes[count], kinds[count], lengths[count], ends[count] = word, word_kind, length, word_end
+        count += one
+    return int(np.int64(count))

@@ -1,0 +1,1 @@
+"""The DVC workbench: its notebook runner, MLflow tracking and `init`."""

@@ -1,0 +1,64 @@
+"""A workbench on disk."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from taojin.errors import TaojinError
+from taojin.stages import params
+from taojin.store.folder import RunFolder
+
+RUN_FOLDER = "data"
+UNDER_RUNNER = "TAOJIN_NOTEBOOK_RUNNER"
+"""Set for a notebook that papermill is executing."""
+
+
+@dataclass(frozen=True)
+class Workbench:
+    root: Path
+
+    @classmethod
+    def find(cls) -> "Workbench":
+        here = Path.cwd()
+        for folder in (here, *here.parents):
+            if (folder / "dvc.yaml").exists() and (folder / "params.yaml").exists():
+                return cls(folder)
+        raise TaojinError(f"{here} is not in a workbench. Make one with `taojin init DIR`.")
+
+    @property
+    def home(self) -> Path:
+        """Where lasting things go. A queued experiment runs in a copy that DVC deletes afterwards."""
+        return Path(os.environ.get("DVC_ROOT", self.root))
+
+    @property
+    def report(self) -> Path:
+        return self.root / "reports" / "report.html"
+
+    @property
+    def metrics(self) -> Path:
+        return self.root / "reports" / "metrics.json"
+
+    def folder(self, name: str = RUN_FOLDER) -> RunFolder:
+        return RunFolder(self.root / name, shared=self.home / name)
+
+    def params(self, overrides: dict[str, Any] | None = None) -> params.Parameters:
+        return params.load(params.read_file(self.root / "params.yaml"), overrides or {})
+
+    def dvc_stages(self) -> list[str]:
+        """dvc.yaml says which stages this workbench has."""
+        return list(params.read_file(self.root / "dvc.yaml")["stages"])
+
+    def notebook(self, stage: str) -> Path:
+        found = sorted((self.root / "notebooks").glob(f"[0-9][0-9]_{stage}.ipynb"))
+        if len(found) != 1:
+            raise TaojinError(f"The stage {stage} needs one notebook named notebooks/NN_{stage}.ipynb.")
+        return found[0]
+
+    def unread_raw_data(self) -> str | None:
+        """A notice for someone who added their own files and is still cleaning the sample."""
+        paths = {(self.root / path).resolve() for path in self.params().input.paths}
+        has_files = any(not path.name.startswith(".") for path in (self.home / RUN_FOLDER / "raw").glob("*"))
+        if has_files and paths == {(self.root / RUN_FOLDER / "sample").resolve()}:
+            return "data/raw holds files, but this run cleaned the sample. Set input.path to data/raw in params.yaml."
+        return None

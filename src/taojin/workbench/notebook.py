@@ -1,0 +1,44 @@
+"""The one call that each notebook makes."""
+
+import contextlib
+import json
+import os
+import sys
+from typing import Any
+
+from taojin.analysis.metrics import metrics
+from taojin.analysis.report import write_report
+from taojin.analysis.views import RunView, View
+from taojin.engine.pool import Pool
+from taojin.errors import TaojinError
+from taojin.paths import replacing
+from taojin.stages.base import Job
+from taojin.stages.pipeline import STAGES, run_stages
+from taojin.store.run import Run
+from taojin.workbench.bench import RUN_FOLDER, UNDER_RUNNER, Workbench
+
+
+def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str = RUN_FOLDER) -> View:
+    """Run the stage `name` with params.yaml, overridden by `params`, and return a view of what it did.
+
+    In JupyterLab, the stages before it are first brought up to date. Under `dvc repro`, that is DVC's job.
+    """
+    bench, by_runner = Workbench.find(), UNDER_RUNNER in os.environ
+    order = [stage for stage in (*STAGES, "report") if stage in bench.dvc_stages()]
+    if name not in order:
+        raise TaojinError(f"dvc.yaml has no stage {name!r}. It has {', '.join(order)}.")
+    earlier, settings = order[: order.index(name)], bench.params(params)
+    run = Run(bench.folder(run_folder))
+    run.folder.check_ours()
+    workers = int(os.environ["TAOJIN_WORKERS"]) if "TAOJIN_WORKERS" in os.environ else None
+    # papermill captures sys.stderr, and sys.__stderr__ is still the terminal.
+    with contextlib.chdir(bench.root), Pool(workers, sys.__stderr__ if by_runner else None) as pool:
+        if not by_runner:
+            run_stages(Job(run.folder, pool), settings, [*earlier, name])
+        elif name != "report":
+            run_stages(Job(run.folder, pool), settings, [name], run.version(earlier[-1]).manifest if earlier else None)
+    if name == "report":
+        write_report(run, settings.report, bench.report)
+        with replacing(bench.metrics) as partial:
+            partial.write_text(json.dumps(metrics(run), indent=2) + "\n")
+    return RunView(run) if name in ("export", "report") else View(run.version(name))
