@@ -6,7 +6,8 @@ import json
 import random
 import re
 import tempfile
-from collections import defaultdict
+import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,15 +19,16 @@ import pyarrow as pa
 from taojin.text.language.codes import language_code
 from taojin.text.language.histogram import histogram
 from taojin.text.language.model import DEFAULT_MODEL
-from taojin.text.language.tables import CANTONESE_MARKERS, HAN, SCRIPTS
+from taojin.text.language.tables import CANTONESE_MARKERS, HAN, SCRIPTS, prior
 from taojin.text.language.windows import cut_windows
 from taojin.text.utf8 import buffers
 
 SEED = 0
 HELD_OUT = 200  # the last sentences of each NTREX language and of the Cantonese treebank, kept for measuring
-MESSAGES_PER_LANGUAGE = 2500
-# Hassaniya news differs too little from Standard Arabic to be told from it.
-MERGED = {"mey": "ar"}
+MAX_MESSAGES = 14000  # common languages get more text, so that their rare words are known too
+CARELESS = 0.15  # the share of examples spelt as on a keyboard that lacks the language's letters
+ONLY_IN_DEBIAN = ("as", "eo", "la")
+LEFT_OUT = ("mey", "shi")  # NTREX's Hassaniya and Tachelhit are hard to tell from Standard Arabic
 
 Texts = dict[str, list[str]]
 
@@ -43,12 +45,14 @@ def first_half(path: Path) -> list[str]:
 
 
 def parallel_text(data: Path) -> Texts:
-    variants, texts = defaultdict(list), defaultdict(list)
+    variants = defaultdict(list)
+    texts: Texts = defaultdict(list)
     for name in ("language-ntrex", "language-yue"):
         for row in read(data / "training" / name):
             variants[name, row["lang"]].append(row["text"])
     for (_, label), sentences in variants.items():
-        texts[MERGED.get(label) or language_code(label)] += sentences[:-HELD_OUT]
+        if label not in LEFT_OUT:
+            texts[language_code(label)] += sentences[:-HELD_OUT]
     return texts
 
 
@@ -111,11 +115,14 @@ def gather(data: Path, debian: Path, rng: random.Random) -> Texts:
     # Part of NTREX's Cantonese is plain Mandarin.
     texts["yue"] = [text for text in texts["yue"] if re.search(f"[{CANTONESE_MARKERS}]", text)]
     for language, messages in translations(debian).items():
-        if language in texts:
-            texts[language] += some(messages, MESSAGES_PER_LANGUAGE)
+        if language in texts or language in ONLY_IN_DEBIAN:
+            texts[language] += some(messages, round(MAX_MESSAGES * min(2 * prior(language), 1)))
     for language, sources in (("en", english(data)), ("zh", mandarin(data))):
         for source, count in sources:
             texts[language] += some(source, count)
+    # A lone English word, such as a term in Chinese text, should be known for one.
+    words = Counter(re.findall("[a-z]+", " ".join(texts["en"]).lower()))
+    texts["en"] += [word for word, count in words.items() if count >= 3] * 2
     return texts
 
 
@@ -131,13 +138,20 @@ def as_windows(texts: list[str]) -> list[str]:
     return cut_windows(data, offsets[rows], offsets[rows + 1], scripts[rows], np.ones_like(rows), 200).lines
 
 
+def careless(line: str) -> str:
+    """Latin letters without their accents, and Persian with the Arabic forms of two letters."""
+    line = line.replace("\N{ARABIC LETTER FARSI YEH}", "\N{ARABIC LETTER YEH}")
+    line = line.replace("\N{ARABIC LETTER KEHEH}", "\N{ARABIC LETTER KAF}")
+    return unicodedata.normalize("NFC", re.sub("(?<=[a-z])[\u0300-\u036f]+", "", unicodedata.normalize("NFD", line)))
+
+
 def examples(texts: Texts, rng: random.Random) -> Iterator[str]:
     """Runs of a few words. Whole sentences are so easy that the model would learn little from them."""
     for language, sentences in texts.items():
         for line in as_windows(sentences):
-            words = line.split()
+            words = (careless(line) if rng.random() < CARELESS else line).split()
             while words:
-                size = rng.randint(2, 10)
+                size = rng.randint(1, 10)
                 size = len(words) if len(words) < size + 2 else size
                 yield f"__label__{language} {' '.join(words[:size])}\n"
                 words = words[size:]
@@ -149,6 +163,8 @@ def main() -> None:
     parser.add_argument("debian", type=Path, help="unpacked Debian packages with translations")
     parser.add_argument("--out", type=Path, default=DEFAULT_MODEL)
     arguments = parser.parse_args()
+    if not any(arguments.debian.rglob("*.mo")):
+        parser.error(f"{arguments.debian} holds no .mo files")
 
     rng = random.Random(SEED)
     lines = list(examples(gather(arguments.data, arguments.debian, rng), rng))
@@ -164,8 +180,8 @@ def main() -> None:
             maxn=4,
             bucket=300_000,
             minCount=40,
-            epoch=4,
-            lr=0.5,
+            epoch=6,
+            lr=0.3,
             thread=1,
             seed=SEED,
             verbose=0,

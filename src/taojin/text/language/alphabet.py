@@ -8,22 +8,29 @@ from taojin.text.language.tables import CANTONESE_MARKERS, CHINESE_MARKERS, HAN,
 
 SCRIPT = 0x3F  # the low bits hold a place in SCRIPTS, or NO_SCRIPT
 NO_SCRIPT = SCRIPT
-SIMPLIFIED, TRADITIONAL, CHINESE, CANTONESE, UNSPACED, ENDS_WORD, ENDS_SENTENCE, JOINS = (1 << n for n in range(6, 14))
+SIMPLIFIED = 1 << 6
+TRADITIONAL = 1 << 7
+SHINJITAI = 1 << 8  # a form that only Japan uses
+CHINESE = 1 << 9  # rare or unknown in Japanese
+CANTONESE = 1 << 10
+UNSPACED = 1 << 11
+ENDS_WORD = 1 << 12
+ENDS_SENTENCE = 1 << 13
+JOINS = 1 << 14  # belongs to the word that it follows, whatever the script
+OPTIONAL = 1 << 15  # a word is the same without it
 
 
 @stored_table("regex", "opencc")
 def alphabet() -> Array:
     """The table that the kernels look characters up in."""
-    table = (
-        flag_table(
-            (CHINESE, f"[{CHINESE_MARKERS}]"),
-            (CANTONESE, f"[{CANTONESE_MARKERS}]"),
-            # ASCII signs end no word, so that a URL or `torch.nn.Linear(a,b)` weighs as much as one word.
-            (ENDS_WORD, r"[\s[\p{P}--\p{ASCII}--’]]"),
-            (ENDS_SENTENCE, r"[\n。｡！？!?]"),
-            (JOINS, r"[\p{M}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}]"),
-        )
-        | _scripts()
+    table = _scripts() | flag_table(
+        (CHINESE, f"[{CHINESE_MARKERS}]"),
+        (CANTONESE, f"[{CANTONESE_MARKERS}]"),
+        # ASCII signs end no word, so that a URL or `torch.nn.Linear(a,b)` weighs as much as one word.
+        (ENDS_WORD, r"[\s[\p{P}--\p{ASCII}--’]]"),
+        (ENDS_SENTENCE, r"[\n。｡！？!?]"),
+        (JOINS, r"[\p{M}\N{ZERO WIDTH NON-JOINER}\N{ZERO WIDTH JOINER}]"),
+        (OPTIONAL, "[\N{ARABIC FATHATAN}-\N{ARABIC SUKUN}\N{ARABIC TATWEEL}\N{SOFT HYPHEN}]"),
     )
     _mark_han(table)
     return table
@@ -48,11 +55,14 @@ def _mark_han(table: Array) -> None:
     import opencc  # only when the table is built
 
     han = [chr(point) for point in np.flatnonzero(table & SCRIPT == HAN)]
-    traditional, simplified = (opencc.OpenCC(way).convert("\n".join(han)).split("\n") for way in ("s2t", "t2s"))
-    for char, as_traditional, as_simplified in zip(han, traditional, simplified, strict=True):
-        if char != as_traditional and not char.encode("cp950", "ignore"):
+    conversions = (opencc.OpenCC(way).convert("\n".join(han)).split("\n") for way in ("s2t", "t2s", "jp2t"))
+    for char, as_traditional, as_simplified, as_chinese in zip(han, *conversions, strict=True):
+        in_big5, in_gb, in_jis = (char.encode(charset, "ignore") for charset in ("cp950", "gb2312", "cp932"))
+        if char != as_traditional and not in_big5:
             table[ord(char)] |= SIMPLIFIED
-        elif char != as_simplified and not char.encode("gb2312", "ignore"):
+        elif char != as_simplified and not in_gb:
             table[ord(char)] |= TRADITIONAL
-        if not char.encode("cp932", "ignore"):
+        if not in_jis:
             table[ord(char)] |= CHINESE
+        elif char != as_chinese and not in_gb and not in_big5:
+            table[ord(char)] |= SHINJITAI

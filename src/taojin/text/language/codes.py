@@ -24,7 +24,8 @@ def language_code(label: str) -> str:
     try:
         tag = langcodes.Language.get(label.strip().removeprefix("__label__")).prefer_macrolanguage()
         code = tag.language or UNDETERMINED
-        if len(code) <= 3 and langcodes.tag_is_valid(code):
+        # langcodes also takes "root" and private tags, which name no language.
+        if len(code) <= 3 and (tag.language or UNDETERMINED in label.lower()) and langcodes.tag_is_valid(code):
             return _PREFERRED.get(code, code)
     except ValueError:
         pass

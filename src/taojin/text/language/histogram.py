@@ -4,7 +4,7 @@ Amounts are in thirds of a word, so that scripts compare. A CJK character is a w
 third, and a word stops counting at three letters, which gives little weight to the x and y of a formula.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,13 @@ from taojin.text.language.alphabet import (
     ENDS_WORD,
     NO_SCRIPT,
     SCRIPT,
+    SHINJITAI,
     SIMPLIFIED,
     TRADITIONAL,
     UNSPACED,
     alphabet,
 )
-from taojin.text.language.tables import HAN, JAPANESE, KOREAN, SCRIPTS
+from taojin.text.language.tables import HAN, JAPANESE, KOREAN, LATIN, SCRIPTS
 from taojin.text.utf8 import decode
 
 WORD = 3
@@ -71,20 +72,22 @@ def _count_sentence(
     data: Array, at: int, end: int, table: Array, counts: Array
 ) -> tuple[int, int, int, int, int, int, int]:
     """Add a sentence's words to `counts`, and return its end and its CJK characters, whose language is still open."""
-    han = kana = hangul = chinese = lean = cantonese = letters = 0
+    han = kana = hangul = chinese = lean = cantonese = latin = letters = 0
     while at < end:
         point, at = decode(data, at)
         flags = np.int64(table[np.uint64(point)])
         script = flags & SCRIPT
-        chinese += flags & CHINESE != 0
-        if script == HAN:
+        if point < 0x80:  # free of branches, which would be mispredicted at every word
+            letters = (letters + (script == LATIN)) * (flags & ENDS_WORD == 0)
+            latin += (script == LATIN) & (letters <= WORD)
+        elif script == HAN:
             han += 1
+            chinese += _evidence_of_chinese(flags)
             lean += int(flags & TRADITIONAL != 0) - int(flags & SIMPLIFIED != 0)
             cantonese += flags & CANTONESE != 0
             letters = 0
         elif script == NO_SCRIPT:
-            if flags & ENDS_SENTENCE:
-                break
+            chinese += _evidence_of_chinese(flags)
             letters = 0 if flags & ENDS_WORD else letters
         elif script > KOREAN:
             letters = 1 if flags & UNSPACED else letters + 1
@@ -93,16 +96,27 @@ def _count_sentence(
             kana += script == JAPANESE
             hangul += script == KOREAN
             letters = 0
+        if flags & ENDS_SENTENCE:
+            break
+    counts[LATIN] += latin
     return at, han, kana, hangul, chinese, lean, cantonese
+
+
+@inline
+def _evidence_of_chinese(flags: Any) -> int:
+    """How many kana a character outweighs. Japanese may have a rare Traditional form, but never a Simplified one."""
+    return (flags & CHINESE != 0) * (6 if flags & SIMPLIFIED else 2) - (flags & SHINJITAI != 0)
 
 
 @inline
 def _owner_of_han(han: int, kana: int, hangul: int, chinese: int) -> int:
     """The script that a sentence's Han characters belong with, or NO_SCRIPT if it could be a heading in any."""
     native = max(kana, hangul)
-    if native * HAN_PER_KANA >= han and native > 2 * chinese:
+    if native * HAN_PER_KANA >= han and native > chinese:
         return JAPANESE if kana >= hangul else KOREAN
-    return HAN if chinese > 0 or han >= LONG_SENTENCE else NO_SCRIPT
+    if chinese > 0 or han >= LONG_SENTENCE:
+        return HAN
+    return JAPANESE if chinese < 0 else NO_SCRIPT
 
 
 @inline

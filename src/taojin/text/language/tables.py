@@ -17,7 +17,7 @@ _TABLES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="
 _PRIORS = {code: tier["weight"] for tier in _TABLES["priors"]["tiers"] for code in tier["languages"].split()}
 
 SCRIPTS = [Script(code, **fields) for code, fields in _TABLES["scripts"].items()]
-HAN, JAPANESE, KOREAN = range(3)
+HAN, JAPANESE, KOREAN, LATIN = range(4)
 CANTONESE_MARKERS: str = _TABLES["cantonese"]
 CHINESE_MARKERS: str = _TABLES["chinese"]
 

@@ -1,7 +1,6 @@
 """Divide a part, which is what one text has in one script, among languages by the votes of its windows."""
 
 import functools
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,19 +11,21 @@ from taojin.text.language.tables import SCRIPTS, can_write, prior
 from taojin.text.language.windows import Windows, cut_windows
 
 CANDIDATES = 5
-MIN_PROBABILITY = 0.002
-SURE = 0.9
+MIN_PROBABILITY = 0.0005
+SURE = 0.9  # the support for one language that spares a close look
 
 
 class Sampling(NamedTuple):
+    """The letters in a window, and how the number of windows grows with the size of a text."""
+
     letters: int
-    bytes_per_window: int
-    min_windows: int
+    bytes_for_first: int
+    bytes_for_next: int
     max_windows: int
 
 
-GLANCE = Sampling(letters=48, bytes_per_window=2500, min_windows=2, max_windows=8)
-CLOSE_LOOK = Sampling(letters=160, bytes_per_window=300, min_windows=1, max_windows=12)
+GLANCE = Sampling(letters=40, bytes_for_first=600, bytes_for_next=3000, max_windows=8)
+CLOSE_LOOK = Sampling(letters=160, bytes_for_first=160, bytes_for_next=160, max_windows=12)
 
 
 class Votes(NamedTuple):
@@ -59,24 +60,28 @@ class Voter:
 
     def _sample(self, data: Array, starts: Array, ends: Array, scripts: Array, parts: Array, how: Sampling) -> Votes:
         starts, ends, scripts = starts[parts], ends[parts], scripts[parts]
-        counts = np.clip((ends - starts) // how.bytes_per_window + 1, how.min_windows, how.max_windows)
+        counts = np.clip((ends - starts - how.bytes_for_first) // how.bytes_for_next + 2, 1, how.max_windows)
         windows = cut_windows(data, starts, ends, scripts, counts, how.letters)
         votes = self._elect(windows, *self._candidates(windows, scripts))
         return votes._replace(parts=parts[votes.parts])
 
     def _candidates(self, windows: Windows, scripts: Array) -> tuple[Array, Array, Array]:
         """Rows of window, language and probability, the model's probabilities being shared out again by prior."""
-        predict = self._predict
-        answers = [
-            predict(line + "\n", CANDIDATES, MIN_PROBABILITY, "replace") if line else () for line in windows.lines
-        ]
-        window = np.repeat(np.arange(len(answers)), np.fromiter(map(len, answers), np.int64))
-        flat = list(chain.from_iterable(answers))
-        language = np.array([self._numbers.get(label, -1) for _, label in flat], np.int64)
-        probability = np.array([probability for probability, _ in flat])
+        window, language, probability = self._ask(windows.lines)
         weighted = probability * self._priors[scripts[windows.parts[window]], language]
         window, language, probability, weighted = (a[weighted > 0] for a in (window, language, probability, weighted))
         return window, language, _fractions(weighted, window) * np.bincount(window, probability)[window]
+
+    def _ask(self, lines: list[str]) -> tuple[Array, Array, Array]:
+        # Flat lists of numbers: keeping the model's tuples would set the garbage collector off again and again.
+        windows, languages, probabilities = [], [], []
+        for window, line in enumerate(lines):
+            if line:
+                for probability, label in self._predict(line + "\n", CANDIDATES, MIN_PROBABILITY, "replace"):
+                    windows.append(window)
+                    languages.append(self._numbers.get(label, -1))
+                    probabilities.append(probability)
+        return np.array(windows, np.int64), np.array(languages, np.int64), np.array(probabilities)
 
     def _elect(self, windows: Windows, window: Array, language: Array, probability: Array) -> Votes:
         """Each window picks a language, leaning to those that the rest of its part supports."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.text.compiled import Array, inline, kernel
-from taojin.text.language.alphabet import JOINS, SCRIPT, alphabet
+from taojin.text.language.alphabet import JOINS, OPTIONAL, SCRIPT, alphabet
 from taojin.text.utf8 import decode
 
 SPACE, NEWLINE = b" \n"
@@ -24,11 +24,11 @@ def cut_windows(data: Array, starts: Array, ends: Array, scripts: Array, counts:
     parts = np.repeat(np.arange(len(counts)), counts)
     places = np.arange(len(parts)) - (np.cumsum(counts) - counts)[parts]
     starts, sizes, counts = starts[parts], (ends - starts)[parts], counts[parts]
-    stretches = (starts + sizes * (places + step) // counts for step in (0, 1))
-    lines, weights = _fill(data, alphabet(), starts, *stretches, scripts[parts], letters)
+    lefts, rights = (starts + sizes * (places + step) // counts for step in (0, 1))
+    lines, weights = _fill(data, alphabet(), starts, lefts, rights, scripts[parts], letters)
     # Headlines in capitals and full-width letters would look like no language at all.
-    text = lines.tobytes().decode().lower()
-    return Windows([unicodedata.normalize("NFKC", line) for line in text.split("\n")[:-1]], parts, weights)
+    plain = [unicodedata.normalize("NFKC", line.decode()).lower() for line in lines.tobytes().splitlines()]
+    return Windows(plain, parts, weights)
 
 
 @kernel
@@ -72,7 +72,9 @@ def _copy_letters(
     found, in_word = 0, False
     while at < end and found < letters + (LONGEST_WORD if in_word else 0):
         point, after = decode(data, at)
-        if table[point] & SCRIPT == script or (in_word and table[point] & JOINS):
+        if table[point] & OPTIONAL:
+            pass
+        elif table[point] & SCRIPT == script or (in_word and table[point] & JOINS):
             for byte in range(at, after):
                 lines[size] = data[byte]
                 size += 1
