@@ -49,7 +49,7 @@ rules:
     max_top_2gram_share: 0.3           # Share of the text in the repeats of its commonest 2 tokens in a row.
     max_top_3gram_share: 0.3           # Share of the text in the repeats of its commonest 3 tokens in a row.
     max_top_4gram_share: 0.3           # Share of the text in the repeats of its commonest 4 tokens in a row.
-    max_repeated_5gram_share: 0.85     # Share of the text in runs of 5 tokens that occurred before.
+    max_repeated_5gram_share: 0.8      # Share of the text in runs of 5 tokens that occurred before.
     max_repeated_6gram_share: null     # Share of the text in runs of 6 tokens that occurred before.
     max_repeated_7gram_share: null     # Share of the text in runs of 7 tokens that occurred before.
     max_repeated_8gram_share: null     # Share of the text in runs of 8 tokens that occurred before.
@@ -57,7 +57,7 @@ rules:
     max_repeated_10gram_share: 0.7     # Share of the text in runs of 10 tokens that occurred before.
     max_bullet_line_share: 0.9         # Share of lines that start with a bullet.
     max_ellipsis_line_share: 0.5       # Share of lines that end in an ellipsis.
-    max_newlines_per_token: 0.3        # Line breaks per token, blank lines aside.
+    max_newlines_per_token: 0.5        # Line breaks per token, blank lines aside.
     min_punctuated_line_share: null    # Share of lines that end a sentence. Hard-wrapped text and code have few.
     max_short_line_share: null         # Share of lines with at most 30 characters. Verse has many.
     max_fragment_share: 0.95           # Share of the text in short lines with no punctuation, as in a menu.
@@ -75,7 +75,7 @@ dedup:
     gram_tokens: 5                     # Tokens per n-gram.
     permutations: 128                  # The length of a MinHash signature.
     seed: 1                            # Chooses the permutations.
-    max_comparisons: 100               # Candidates verified per document. The report says how often this was not enough.
+    max_comparisons: 500               # Candidates verified per document. The report says how often this was not enough.
 
 export:
   jsonl: false                         # Write corpus/*.jsonl beside the Parquet files.

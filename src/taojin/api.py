@@ -84,8 +84,13 @@ def _chosen(only: str | Iterable[str] | None) -> list[str]:
 def _temporary_run() -> Run:
     run, owner = Run(tempfile.mkdtemp(prefix="taojin-")), os.getpid()
     root = run.folder.root
-    # Tied to the folder object, which the run's versions hold too. A forked worker must not clean up after us.
-    weakref.finalize(run.folder, lambda: os.getpid() == owner and shutil.rmtree(root, ignore_errors=True))
+
+    def remove() -> None:
+        if os.getpid() == owner:  # not in a forked worker
+            shutil.rmtree(root, ignore_errors=True)
+
+    # Tied to the folder object, which the run's versions hold too.
+    weakref.finalize(run.folder, remove)
     return run
 
 

@@ -1,6 +1,5 @@
 """Examples and reasons, arranged for templates/parts.html."""
 
-import os
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -74,7 +73,7 @@ def edits(version: Version, grouping: Grouping, count: int) -> list[Card]:
     """Before and after, from just ahead of the first change."""
     cards = []
     for example in draw(version, grouping, count).get("", []):
-        start = max(len(os.path.commonprefix([example.before, example.after])) - _LEAD_IN, 0)
+        start = max(_first_change(example) - _LEAD_IN, 0)
         cards.append(_card(example, "", (example.before, start), (example.after, start)))
     return cards
 
@@ -83,9 +82,7 @@ def masked(version: Version, count: int) -> list[Card]:
     """After only, around the first placeholder."""
     cards = []
     for example in draw(version, where(lambda signals: signals["_edited"]), count).get("", []):
-        place = _PLACEHOLDER.search(
-            example.after, max(len(os.path.commonprefix([example.before, example.after])) - 1, 0)
-        )
+        place = _PLACEHOLDER.search(example.after, max(_first_change(example) - 1, 0))
         start = max(place.start() - _LEAD_IN, 0) if place else 0
         cards.append(_card(example, "" if place else "masked in another field", (example.after, start)))
     return cards
@@ -101,6 +98,11 @@ def near_misses(version: Version, count: int) -> list[Card]:
         for example in drawn
         for score, other in [(example.signals["similarity"], example.signals["_nearest"])]
     ]
+
+
+def _first_change(example: Example) -> int:
+    pairs = zip(example.before, example.after, strict=False)
+    return next((at for at, (old, new) in enumerate(pairs) if old != new), len(example.after))
 
 
 def _texts_named(version: Version, groups: Iterable[list[Example]], signal: str) -> dict[str, str]:

@@ -49,8 +49,8 @@ def draw(version: Version, grouping: Grouping, count: int, seed: int = 0) -> dic
             rows = zip(luckiest, signals.take(luckiest).to_pylist(), strict=True)
             drawn[group] = sorted([*drawn[group], *((lots[at], shard.index, at, row) for at, row in rows)])[:count]
     wanted: dict[int, list[tuple[str, int, dict[str, Any]]]] = defaultdict(list)
-    for group, members in drawn.items():
-        for _, index, at, row in members:
+    for group, winners in drawn.items():
+        for _, index, at, row in winners:
             wanted[index].append((group, at, row))
     examples: dict[str, list[Example]] = {group: [] for group in drawn}
     for index, picks in sorted(wanted.items()):
@@ -63,7 +63,8 @@ def draw(version: Version, grouping: Grouping, count: int, seed: int = 0) -> dic
 
 
 def texts_by_id(version: Version, ids: Iterable[str]) -> dict[str, str]:
-    wanted, found = pa.array(set(ids), pa.string()), {}
+    wanted = pa.array(set(ids), pa.string())
+    found: dict[str, str] = {}
     for shard in version.shards():
         if _holds_any(shard, wanted):
             documents = shard.documents()

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from taojin.errors import TaojinError
 from taojin.stages.dedup.params import DedupParams

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from taojin.errors import TaojinError
 from taojin.store import records
+from taojin.store.documents import joined
 from taojin.store.folder import RunFolder
 from taojin.store.ledger import ledger
 from taojin.store.manifest import Cost, Counts, RunManifest, StageManifest, Step
@@ -65,7 +66,7 @@ class Version:
             gone = ~kept(signals)
             documents, signals = shard.last_stage()[0].filter(gone), signals.filter(gone)
             columns = {name: documents[name] for name in ("id", "source", "line")}
-            columns["text"] = records.joined(documents)
+            columns["text"] = joined(documents)
             yield pa.table(columns | {name: signals[name] for name in signals.column_names if name != "row"})
 
     def dropped_batches(self) -> Iterator[pa.RecordBatch]:

@@ -1,7 +1,7 @@
 """Bytes into text. chardet names the encoding, and a byte that does not fit it becomes U+FFFD."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from itertools import islice
 
 import chardet
@@ -25,7 +25,7 @@ def detect(data: bytes) -> str:
     telling = (piece[0] for piece in _PIECE.finditer(data) if not piece[0].isascii())
     pieces = list(islice(telling, _SAMPLE_PIECES))
     whole = data if b"\0" in data[:100] else b"".join(pieces)  # UTF-16 cannot be cut at single bytes
-    votes = Counter({"utf-8": _DOUBT})
+    votes = defaultdict(float, {"utf-8": _DOUBT})
     for sample in (whole, *(b"".join(pieces[part::_PARTS]) for part in range(min(_PARTS, len(pieces))))):
         guess = chardet.detect(
             sample,
@@ -38,7 +38,7 @@ def detect(data: bytes) -> str:
         votes[guess["encoding"] or "utf-8"] += guess["confidence"]
         if sample is whole and guess["confidence"] >= _CERTAIN:
             break
-    return votes.most_common(1)[0][0]
+    return max(votes, key=votes.__getitem__)
 
 
 def decode(data: bytes) -> str:

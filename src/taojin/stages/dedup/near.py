@@ -38,7 +38,7 @@ def find_neighbours(
         grams, offsets = _grams(job, shards, starts, candidates, params.gram_tokens)
         order = np.argsort(-tokens[candidates], kind="stable")
         nearest, best, found.capped[candidates] = select(
-            order, buckets, grams, offsets, threshold, params.max_comparisons
+            order, buckets, int(buckets.max()) + 1, grams, offsets, threshold, params.max_comparisons
         )
         compared = candidates[nearest >= 0]
         found.nearest[compared], found.similarity[compared] = candidates[nearest[nearest >= 0]], best[nearest >= 0]

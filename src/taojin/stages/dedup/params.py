@@ -14,7 +14,7 @@ class NearParams(Section):
     """The length of a MinHash signature."""
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
     """Chooses the permutations."""
-    max_comparisons: Annotated[int, Field(ge=1), DECIDES] = 100
+    max_comparisons: Annotated[int, Field(ge=1), DECIDES] = 500
     """Candidates verified per document. The report says how often this was not enough."""
 
 

@@ -29,7 +29,13 @@ def shared_buckets(keys: Array) -> tuple[Array, Array]:
 
 @kernel
 def select(
-    order: Array, buckets: Array, grams: Array, offsets: Array, threshold: float, max_comparisons: int
+    order: Array,
+    buckets: Array,
+    bucket_count: int,
+    grams: Array,
+    offsets: Array,
+    threshold: float,
+    max_comparisons: int,
 ) -> tuple[Array, Array, Array]:
     """Take the candidates in `order`, comparing each with the earlier ones that stayed and share a bucket with it.
 
@@ -39,12 +45,13 @@ def select(
     count, bands = buckets.shape
     nearest, best, capped = np.full(count, -1), np.zeros(count), np.zeros(count, np.bool_)
     # Each bucket is a linked list of the documents that stayed, newest first.
-    newest, sizes = np.full(buckets.max() + 2, -1, np.int32), np.zeros(buckets.max() + 2, np.int32)
+    newest, sizes = np.full(bucket_count + 1, -1), np.zeros(bucket_count + 1, np.int64)
     older, compared_with = np.empty((count, bands), np.int32), np.full(count, -1)
+    ranked = np.empty(bands, np.int64)
     for candidate in order:
         own, comparisons = grams[offsets[candidate] : offsets[candidate + 1]], 0
-        # Small buckets first: a crowded one usually stands for boilerplate, not for a copy.
-        for band in np.argsort(sizes[buckets[candidate]], kind="mergesort"):
+        _rank_bands(buckets[candidate], sizes, ranked)
+        for band in ranked:
             other = newest[buckets[candidate, band]]  # bucket -1 is the spare one at the end, and stays empty
             while other >= 0 and not capped[candidate]:
                 if compared_with[other] != candidate:
@@ -56,9 +63,22 @@ def select(
                     if score >= best[candidate]:
                         nearest[candidate], best[candidate] = other, score
                 other = older[other, band]
-        if best[candidate] < threshold:
+        if best[candidate] >= threshold:
+            capped[candidate] = False
+        else:
             for band, bucket in enumerate(buckets[candidate]):
                 if bucket >= 0:
                     older[candidate, band], newest[bucket] = newest[bucket], candidate
                     sizes[bucket] += 1
-    return nearest, best, capped & (best < threshold)
+    return nearest, best, capped
+
+
+@kernel
+def _rank_bands(buckets: Array, sizes: Array, ranked: Array) -> None:
+    """Sort the bands by the size of their buckets. A crowded one usually stands for boilerplate, not for a copy."""
+    for band in range(len(ranked)):
+        place = band
+        while place and sizes[buckets[ranked[place - 1]]] > sizes[buckets[band]]:
+            ranked[place] = ranked[place - 1]
+            place -= 1
+        ranked[place] = band

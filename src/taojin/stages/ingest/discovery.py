@@ -16,7 +16,8 @@ def discover(patterns: list[str]) -> dict[str, Path]:
 
     So ids and the ledger are the same wherever the data lies, and hold no path of the machine.
     """
-    bases, files = [], {}
+    bases: list[Path] = []
+    files: dict[Path, Path] = {}
     for pattern in patterns:
         path = Path(os.path.abspath(locate(pattern)))  # noqa: PTH100 (links keep their own names)
         matches = [path] if path.exists() else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207

@@ -7,6 +7,7 @@ import lzma
 from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
+import numpy as np
 from backports import zstd
 
 from taojin.text.encoding import detect
@@ -56,6 +57,10 @@ def in_utf8(raw: Iterable[bytes]) -> Iterator[bytes]:
         yield converted if index else converted.removeprefix(codecs.BOM_UTF8)
 
 
+def _count_lines(data: bytearray) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # faster than bytes.count
+
+
 def whole_lines(utf8: Iterable[bytes], size: int, longest: int) -> Iterator[tuple[int, bytes | None]]:
     """Runs of lines of about `size` bytes, each with its first line's number. A line past `longest` is None."""
     buffer, line, line_start, skipping, old_mac = bytearray(), 1, 0, False, None
@@ -70,7 +75,7 @@ def whole_lines(utf8: Iterable[bytes], size: int, longest: int) -> Iterator[tupl
                 if not skipping and len(buffer) - line_start + (first_end - 1 if first_end else len(part)) > longest:
                     if line_start:
                         yield line, bytes(buffer[:line_start])
-                    line += buffer.count(b"\n")
+                    line += _count_lines(buffer)
                     yield line, None
                     buffer, line, line_start, skipping = bytearray(), line + 1, 0, True
                 if skipping:
@@ -81,7 +86,7 @@ def whole_lines(utf8: Iterable[bytes], size: int, longest: int) -> Iterator[tupl
                 buffer += part
                 if line_start and len(buffer) >= size:
                     yield line, bytes(buffer[:line_start])
-                    buffer, line, line_start = buffer[line_start:], line + buffer.count(b"\n"), 0
+                    buffer, line, line_start = buffer[line_start:], line + _count_lines(buffer), 0
     except Exception:
         if line_start:
             yield line, bytes(buffer[:line_start])

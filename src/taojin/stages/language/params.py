@@ -15,7 +15,7 @@ Languages = Annotated[OneOrMore[Annotated[str, AfterValidator(_code)]], Field(mi
 
 
 class LanguageParams(Section):
-    keep: Annotated[Languages | None, DECIDES] = ["zh", "en"]
+    keep: Annotated[Languages | None, DECIDES] = Field(default=["zh", "en"])
     """ISO 639 codes. zh is both scripts, and Cantonese is yue. null keeps all."""
     min_wanted_share: Share = 0.5
     """Share of the text that is in those languages."""

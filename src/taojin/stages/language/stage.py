@@ -4,13 +4,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.errors import TaojinError
 from taojin.paths import locate
 from taojin.stages.base import ShardStage
 from taojin.stages.language.params import LanguageParams
 from taojin.stages.verdicts import Verdicts
 from taojin.store.documents import joined
+from taojin.store.manifest import Step
 from taojin.store.parquet import column
 from taojin.text.language.detector import detect_languages
+from taojin.text.language.model import known_languages
 
 
 class Language(ShardStage[LanguageParams]):
@@ -21,6 +24,12 @@ class Language(ShardStage[LanguageParams]):
 
     def files(self) -> dict[str, Path]:
         return {"model": locate(self.params.model)} if self.params.model else {}
+
+    def plan(self, parent: str) -> Step:
+        step = super().plan(parent)
+        if unknown := set(self.params.keep or ()) - set(known_languages(self.files().get("model"))):
+            raise TaojinError(f"language.keep names {min(unknown)}, which the model never detects. Use ISO 639 codes.")
+        return step
 
     def measure(self, documents: pa.Table) -> pa.Table:
         # A system prompt is often in another language than the dialogue that it sets up.

@@ -4,6 +4,7 @@
 - Odd spaces become plain ones, and odd line breaks become `\\n`.
 - Full-width letters and digits become ASCII. Chinese punctuation stays.
 - Space at the ends of lines goes. Indentation and aligned columns stay, but not a Chinese paragraph's indent.
+  A text of one line has nothing to align, so there a run of spaces after Chinese becomes one.
 """
 
 import numpy as np
@@ -13,24 +14,25 @@ from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, inline, kernel
 from taojin.text.utf8 import buffers, decode, from_buffers
 
-INVISIBLE, SPACE, BREAK, FULL_WIDTH, CONTEXTUAL, SHAPED, EMOJI, TAG, DIGIT, POINT = (1 << i for i in range(10))
+INVISIBLE, SPACE, BREAK, FULL_WIDTH, CONTEXTUAL, SHAPED, EMOJI, TAG, DIGIT, POINT, WIDE = (1 << i for i in range(11))
 _NEEDS_WORK = INVISIBLE | SPACE | BREAK | FULL_WIDTH | POINT
 _BLANK, _TAB, _RETURN, _NEWLINE, _DOT = b" \t\r\n."
 _JOINER, _IDEOGRAPHIC_SPACE = ord("\N{ZERO WIDTH JOINER}"), ord("\N{IDEOGRAPHIC SPACE}")
+_SIMPLE_SCRIPTS = r"\p{Latin}\p{Greek}\p{Cyrillic}\p{Han}\p{Kana}\p{Hira}\p{Hangul}\p{Common}\p{Inherited}"
 _FULL_WIDTH_OFFSET = ord("Ａ") - ord("A")
 
 
 def _flags() -> Array:
-    simple_scripts = "".join(rf"\p{{{name}}}" for name in ["Latin", "Greek", "Cyrillic", "Han", "Kana", "Hira", "Hangul", "Zyyy", "Zinh"])
     return flag_table(
         (INVISIBLE, r"[[\p{Cc}\p{Cf}\p{Noncharacter_Code_Point}]--[\s\p{Prepended_Concatenation_Mark}]]"),
         (SPACE, r"[\t\p{Zs}]"),
         (BREAK, r"[\n\r\v\f\x85\u2028\u2029]"),
         (FULL_WIDTH, "[０-９Ａ-Ｚａ-ｚ]"),
         (CONTEXTUAL, r"[\u200b\u180e\p{Join_Control}\p{Bidi_Control}]"),
-        (SHAPED, rf"[[\p{{L}}\p{{M}}]--[{simple_scripts}]]|[\u0640\u064b-\u065f]"),
+        (SHAPED, rf"[[\p{{L}}\p{{M}}]--[{_SIMPLE_SCRIPTS}]]|[\u0640\u064b-\u065f]"),
         (EMOJI, r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\ufe0f\U000e0020-\U000e007e]"),
         (TAG, r"[\U000e0020-\U000e007f]"),  # they spell the flags of England, Scotland and Wales
+        (WIDE, r"[\p{Han}\u3001-\u303f，：；！？（）]"),
         (DIGIT, "[0-9０-９]"),
         (POINT, "\N{FULLWIDTH FULL STOP}"),
     )
@@ -66,7 +68,7 @@ def _clean(data: Array, table: Array, max_breaks: int, out: Array) -> int:
     """Write the cleaned text, which is never longer, to `out`, and return its size."""
     at = size = before = breaks = 0
     line_start = visible_end = 0  # in `out`; white space after `visible_end` stays only if something follows it
-    odd_gap = False
+    odd_gap, one_line = False, _is_one_line(data)
     while at < len(data):
         start = at
         code, at = decode(data, at)
@@ -82,7 +84,7 @@ def _clean(data: Array, table: Array, max_breaks: int, out: Array) -> int:
             if flags & SPACE:
                 if code == _IDEOGRAPHIC_SPACE and size == line_start:
                     continue
-                odd_gap |= code != _BLANK and code != _TAB
+                odd_gap |= code != _TAB and (code != _BLANK or (one_line and before & WIDE != 0))
                 if odd_gap and visible_end > line_start:  # inside a line, a gap with an odd space becomes one space
                     size = visible_end
                 out[size] = _TAB if code == _TAB and not odd_gap else _BLANK
@@ -99,6 +101,14 @@ def _clean(data: Array, table: Array, max_breaks: int, out: Array) -> int:
             size += 1
         visible_end, before, breaks, odd_gap = size, flags, 0, False
     return visible_end
+
+
+@inline
+def _is_one_line(data: Array) -> bool:
+    breaks = 0
+    for i in range(len(data)):
+        breaks += (data[i] == _NEWLINE) | (data[i] == _RETURN)
+    return breaks == 0
 
 
 @inline

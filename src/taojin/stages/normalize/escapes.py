@@ -5,8 +5,9 @@ import re
 
 from ftfy.fixes import fix_surrogates
 
-_UNIT = r"\\{1,4}u[0-9a-fA-F]{4}"
-_RUN = re.compile(f"(?:{_UNIT})+")
+_UNIT = r"\\{1,4}(?:u[0-9a-fA-F]{4}|xa0)"
+_RUN = re.compile(rf"(?<!\\x[0-9a-f]{{2}})(?:{_UNIT})+")
+_SETS_OFF = re.compile(r"""[ "'“‘(（\[]""")
 _RANGE = re.compile(f"{_UNIT}-{_UNIT}")
 _SIMPLE = re.compile(r'\\{1,4}([nrt"/])')
 _MEANING = {"n": "\n", "r": "\r", "t": "\t", '"': '"', "/": "/"}
@@ -29,8 +30,11 @@ def decode_escapes(text: str) -> str:
     def decode_run(run: re.Match[str]) -> str:
         around = text[max(run.start() - 1, 0) : run.start()] + text[run.end() : run.end() + 1]
         several = run[0].count("u") > 1
+        chars = _characters(run[0])
         in_a_word = len(around) == 2 and around.isascii() and around.isalpha()
-        return _characters(run[0]) if wholly or several or in_a_word else run[0]
+        # A lone escape that is talked about is a letter, or is set off by spaces or quotation marks.
+        stray_mark = not chars.isalnum() and not _SETS_OFF.search(around)
+        return chars if wholly or several or in_a_word or stray_mark else run[0]
 
     decoded = _RUN.sub(decode_run, text)
     if one_line and (decoded != text or _AFTER_SENTENCE.search(text) or len(_AMID_CHINESE.findall(text)) > 1):
@@ -39,5 +43,5 @@ def decode_escapes(text: str) -> str:
 
 
 def _characters(run: str) -> str:
-    decoded = fix_surrogates(json.loads('"{}"'.format(re.sub(r"\\+", r"\\", run))))
+    decoded = fix_surrogates(json.loads('"{}"'.format(re.sub(r"\\+", r"\\", run.replace("x", "u00")))))
     return decoded.replace("\U0010ffff", "")

@@ -2,6 +2,7 @@
 
 Angle brackets also hold comparisons, generics, ticker symbols and tags that a text is talking about. So a tag
 must have a name from HTML, well-formed attributes, and some evidence: a partner, an attribute, or a line break.
+In a text about web programming, tags are taken for examples unless they wrap the whole of it.
 """
 
 import re
@@ -21,12 +22,17 @@ _GAP = dict.fromkeys(_INLINE.split(), "") | dict.fromkeys(_CELLS.split(), " ") |
 
 _ATTRIBUTE = r"""\s{1,20}[a-z][\w:.-]{0,40}(?:\s?=\s?(?:"[^"<]{0,2000}"|'[^'<]{0,2000}'|[^\s"'<>]{1,500}))?"""
 _TAG = re.compile(rf"<(/?)({'|'.join(_GAP)})((?:{_ATTRIBUTE}){{0,30}}+)\s{{0,20}}(/?)>", re.IGNORECASE | re.ASCII)
+_COMMENT = r"!--(?:[^<-]|-(?!->)|<(?!!--))*+-->"
 _UNSEEN = re.compile(
-    r"<!--(?:[^<-]|-(?!->)|<(?!!--))*+-->|<!doctype html[^<>]*>"
-    r"|<(script|style)(?:\s[^<>]*)?>(?:[^<]|<(?!/?\1))*+</\1\s*>",
+    rf"<(?:(?<![^\n]<){_COMMENT}\n+|{_COMMENT}|!doctype html[^<>]*>"
+    r"|(script|style)(?:\s[^<>]*)?>(?:[^<]|<(?!/?\1))*+</\1\s*>)",
     re.IGNORECASE,
 )
 _MENTIONED = re.compile(r"""[ "'”’」]?(?:标签|標籤|标记|元素|tags?\b|elements?\b)""")
+_WEB_WORDS = frozenset("html html5 xhtml xml jsx dom css css3 svg javascript vbscript asp jsp php".split())
+_WORD = re.compile(r"[A-Za-z./][\w./-]*", re.ASCII)  # a file's name is one word, so index.html is not "html"
+_FOREIGN_TAG = re.compile(r"</[A-Za-z][\w.-]*>", re.ASCII)
+_SPACE_AFTER_BREAK = re.compile(" *\n?")
 _BOUNDARY = "\U0010fffe"  # a noncharacter that stands for a block's edge until neighbouring edges are merged
 _BOUNDARIES = re.compile(rf"{_BOUNDARY}[\s{_BOUNDARY}]*")
 _MAX_ENCODINGS = 3
@@ -49,10 +55,19 @@ def decode_entities(text: str) -> str:
     return text
 
 
+def _is_about_markup(text: str) -> bool:
+    return bool(_FOREIGN_TAG.search(text)) or any(word.lower().strip(".") in _WEB_WORDS for word in _WORD.findall(text))
+
+
 def _strip_tags(text: str) -> str:
     if "<" not in text:
         return text
-    text = _UNSEEN.sub("", text)
+    visible = _UNSEEN.sub("", text)
+    is_wrapped = text.lstrip().startswith("<") and text.rstrip().endswith(">")
+    bare = _TAG.sub(" ", visible)
+    if bare == text or (not is_wrapped and _is_about_markup(bare)):
+        return text
+    text = visible
     tags = [tag for tag in _TAG.finditer(text) if not _MENTIONED.match(text, tag.end())]
     closed = {tag[2].lower() for tag in tags if tag[1]}
     pieces, at = [], 0
@@ -61,6 +76,8 @@ def _strip_tags(text: str) -> str:
         if "=" in tag[3] or (not tag[3] and (name in closed or tag[4] or name == "br" or tag[2] in ("hr", "p"))):
             gap = _GAP[name] if name == "br" else _GAP[name].replace("\n", _BOUNDARY)
             pieces += [text[at : tag.start()], gap]
-            at = tag.end() + (name == "br" and text.startswith("\n", tag.end()))
+            at = tag.end()
+            if name == "br" and (space := _SPACE_AFTER_BREAK.match(text, at)):
+                at = space.end()
     merged = _BOUNDARIES.sub(_BOUNDARY, "".join([*pieces, text[at:]]))
     return merged.replace("\n" + _BOUNDARY, "\n").replace(_BOUNDARY, "\n")

@@ -48,13 +48,17 @@ def normalize(texts: pa.Array, params: NormalizeParams) -> tuple[pa.Array, dict[
         editor.repair("mojibake", suspects.MOJIBAKE, fix_mojibake)
     editor.repair("characters", suspects.TERMINAL, remove_terminal_escapes)
     editor.replace("characters", clean_characters(editor.texts, params.max_blank_lines))
-    editor.repair("characters", suspects.COMPOSABLE, partial(unicodedata.normalize, "NFC"))
+    editor.repair("characters", suspects.COMPOSABLE, _compose)
     if edits := list(optional_edits(params)):
         values = editor.texts.to_pylist()
-        for edit in (*edits, partial(unicodedata.normalize, "NFC")):
+        for edit in (*edits, _compose):
             values = list(map(edit, values))
         editor.replace("options", clean_characters(pa.array(values, pa.large_string()), params.max_blank_lines))
     return editor.texts, editor.changes
+
+
+def _compose(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
 
 
 def _if_it_applies(repair: Callable[[str], str], text: str) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from taojin.stages.normalize import mojibake
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, kernel
 from taojin.text.utf8 import buffers, decode
@@ -10,25 +11,16 @@ from taojin.text.utf8 import buffers, decode
 MOJIBAKE, TAG, ENTITY, ESCAPE, TERMINAL, COMPOSABLE = (1 << i for i in range(6))
 _LEAD, _TRAIL, _ASCII_LETTER = (1 << i for i in range(6, 9))
 _LESS, _AMPERSAND, _BACKSLASH = b"<&\\"
-_TAG_STARTS, _ESCAPE_STARTS, _NUMBER = (ord("/"), ord("!")), tuple(b"unr"), ord("#")
-
-# The single-byte codecs that ftfy undoes.
-_CODECS = ("latin-1", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1257", "iso-8859-2", "mac-roman", "cp437")
-
-
-def _misread(first: int, last: int) -> str:
-    """The characters that these bytes become in any of those codecs, as a character class."""
-    chars = {char for codec in _CODECS for char in bytes(range(first, last + 1)).decode(codec, "ignore")}
-    return f"[{''.join(sorted(chars))}]"
+_TAG_STARTS, _ESCAPE_STARTS, _NUMBER = (ord("/"), ord("!")), tuple(b"unrx"), ord("#")
 
 
 def _flags() -> Array:
     return flag_table(
-        (MOJIBAKE, r"[\x80-\x9fÃÂ]"),  # a space after Ã or Â may once have been byte A0
+        (MOJIBAKE, mojibake.TELLTALE),
         (TERMINAL, r"\x1b"),
         (COMPOSABLE, r"[\p{NFC_QC=No}\p{NFC_QC=Maybe}\P{Canonical_Combining_Class=0}]"),
-        (_LEAD, _misread(0xC2, 0xF4)),
-        (_TRAIL, _misread(0x80, 0xBF) + r"|\ufffd"),
+        (_LEAD, mojibake.LEAD),
+        (_TRAIL, mojibake.TRAIL),
         (_ASCII_LETTER, "[A-Za-z]"),
     )
 

@@ -38,7 +38,7 @@ class ProseLimits(Section):
     """Share of the text in the repeats of its commonest 3 tokens in a row."""
     max_top_4gram_share: Share = 0.3
     """Share of the text in the repeats of its commonest 4 tokens in a row."""
-    max_repeated_5gram_share: Share = 0.85
+    max_repeated_5gram_share: Share = 0.8
     """Share of the text in runs of 5 tokens that occurred before."""
     max_repeated_6gram_share: Share = None
     """Share of the text in runs of 6 tokens that occurred before."""
@@ -54,7 +54,7 @@ class ProseLimits(Section):
     """Share of lines that start with a bullet."""
     max_ellipsis_line_share: Share = 0.5
     """Share of lines that end in an ellipsis."""
-    max_newlines_per_token: Number = 0.3
+    max_newlines_per_token: Number = 0.5
     """Line breaks per token, blank lines aside."""
     min_punctuated_line_share: Share = None
     """Share of lines that end a sentence. Hard-wrapped text and code have few."""

@@ -46,19 +46,18 @@ def repeated_blocks(hashes: Array, sizes: Array, count: int, slots: Array) -> tu
 
 @kernel
 def repeated_grams(hashes: Array, lengths: Array, count: int, slots: Array, top: Array, repeated: Array) -> None:
-    """For n from 2 to 10, count characters of tokens.
+    """For n from 2 to 10, count characters of tokens into arrays of zeros.
 
     `top[n]` gets those in the second and later occurrences of the commonest n-gram, and `repeated[n]` those
     covered by any n-gram that occurred before. An n-gram can recur only where both (n-1)-grams in it do, so
     each round looks at what the last one left, which in ordinary text is soon nearly nothing.
     """
-    top[:], repeated[:] = 0, 0
-    grams = hashes[:count].copy()
-    before = np.zeros(count + 1, np.int32)  # characters before each token
-    before[1:] = np.cumsum(lengths[:count])
-    starts = np.arange(max(count - 1, 0)).astype(np.uint32)
-    first, seen = np.empty(count, np.uint32), np.empty(count, np.int32)
-    alive = len(starts)
+    grams, starts, first = np.empty(count, np.uint64), np.empty(count, np.uint32), np.empty(count, np.uint32)
+    seen, before = np.empty(count, np.int32), np.empty(count + 1, np.int32)
+    before[0] = 0  # characters before each token
+    for i in range(count):
+        grams[i], starts[i], before[i + 1] = hashes[i], i, before[i] + lengths[i]
+    alive = max(count - 1, 0)
     for n in range(2, LONGEST_GRAM + 1):
         mask = clear_slots(slots, alive)
         covered, most, commonest, characters = 0, 0, 0, 0

@@ -27,7 +27,7 @@ def mask_field(column: pa.Array, kinds: Collection[str]) -> tuple[pa.Array | Non
             holder[key] = replaced[at].as_py()
             counts[row] += per_string[at]
         masked = fields.to_column(values, column.type) if counts.any() else column
-    return (where_changed(masked, counts.any(axis=1)) if counts.any() else None), counts
+    return (where_changed(masked, counts.sum(axis=1) > 0) if counts.any() else None), counts
 
 
 def _may_hold_text(kind: pa.DataType) -> bool:
