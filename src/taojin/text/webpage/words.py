@@ -1,0 +1,74 @@
+"""Find which groups of words.toml occur in each of many short strings."""
+
+import functools
+import tomllib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from taojin.text.compiled import Array, inline, kernel
+
+GROUPS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+_LAST = 0xFFFF  # no listed word has a character from here on
+
+
+class Trie(NamedTuple):
+    letters: Array  # code point -> column of `steps`; 0 for a character in no word
+    steps: Array  # state, column -> next state; 0 is both the start and the dead end
+    whole: Array  # state -> bits of the groups that match if the word ends here
+    partial: Array  # state -> bits of the groups that match whatever follows
+
+
+def code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
+
+
+def bit(section: str, group: str) -> int:
+    return 1 << list(GROUPS[section]).index(group)
+
+
+@functools.cache
+def trie(section: str) -> Trie:
+    words = [(word, bit(section, group)) for group, listed in GROUPS[section].items() for word in listed.split()]
+    alphabet = sorted({character for word, _ in words for character in word})
+    letters = np.zeros(_LAST + 1, np.int16)
+    for column, character in enumerate(alphabet, 1):
+        letters[code_points(" -_" if character == "_" else character + character.upper())] = column
+    prefixes = sorted({word[:length] for word, _ in words for length in range(len(word) + 1)})
+    states = {prefix: state for state, prefix in enumerate(prefixes)}
+    steps = np.zeros((len(states), len(alphabet) + 1), np.int16)
+    for prefix in prefixes[1:]:
+        steps[states[prefix[:-1]], letters[ord(prefix[-1])]] = states[prefix]
+    whole, partial = np.zeros((2, len(states)), np.int64)
+    for word, group_bit in words:
+        (partial if word.endswith("*") else whole)[states[word.removesuffix("*")]] |= group_bit
+    return Trie(letters, steps, whole, partial)
+
+
+@inline
+def _same_word(left: int, right: int) -> bool:
+    if 97 <= right <= 122:
+        return 97 <= left | 32 <= 122
+    return 65 <= right <= 90 and 65 <= left <= 90
+
+
+@kernel
+def find_groups(characters: Array, starts: Array, ends: Array, words: Trie) -> Array:
+    """For each string `characters[starts[i]:ends[i]]`, the bits of the groups that have a word in it."""
+    letters, steps, whole, partial = words
+    found = np.zeros(len(starts), np.int64)
+    for string in range(len(starts)):
+        start, end = starts[string], ends[string]
+        for first in range(start, end):
+            if first > start and _same_word(characters[first - 1], characters[first]):
+                continue
+            state = 0
+            for at in range(first, end):
+                state = steps[state, letters[min(characters[at], _LAST)]]
+                if state == 0:
+                    break
+                found[string] |= partial[state]
+                if whole[state] and (at + 1 == end or not _same_word(characters[at], characters[at + 1])):
+                    found[string] |= whole[state]
+    return found

@@ -1,0 +1,191 @@
+"""Train the block classifier: `python training/webpage.py DATA`. docs/web-pages.md says what the folder holds."""
+
+import argparse
+import json
+import sys
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import lightgbm
+import numpy as np
+
+from taojin.text.compiled import Array
+from taojin.text.webpage.blocks import Blocks, block_texts, cut_blocks
+from taojin.text.webpage.document import parse_page, title_and_url, visible_body
+from taojin.text.webpage.features import Description, describe, describe_scores
+from taojin.text.webpage.forest import MODEL, Forest, predict
+from taojin.text.webpage.selection import select_blocks
+from taojin.text.webpage.tree import flatten
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+from extraction import GRAM, grams, read, score, tokens
+
+SEED = 0
+FOLDS = 4
+DEPTH = 6
+TREES = (60, 60)  # of the first and the second model
+SAMPLED_BLOCKS = 150_000
+LABELS = Path(__file__).with_suffix("") / "model-labelled.jsonl"
+SETTINGS = {
+    "objective": "cross_entropy",
+    "learning_rate": 0.13,
+    "max_depth": DEPTH,
+    "num_leaves": 2**DEPTH,
+    "min_data_in_leaf": 150,
+    "lambda_l2": 30,
+    "feature_fraction": 0.3,
+    "max_bin": 63,
+    "use_missing": False,
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "seed": SEED,
+    "verbose": -1,
+}
+# How much a page counts. Chinese pages are few, and shop and listing pages have the least certain gold text.
+PAGE_WEIGHTS = defaultdict(lambda: 0.5, {"en article": 1, "en forum": 1, "zh older": 1, "zh recent": 2})
+
+
+class Example(NamedTuple):
+    id: str
+    kind: str
+    fold: int
+    gold: str
+    blocks: Blocks
+    page: Description
+    labels: Array  # per block: the share of its tokens that are main text
+    weights: Array
+
+
+def label_blocks(texts: list[str], gold: str) -> tuple[Array, Array]:
+    """Per block, the share of its tokens that lie in a 4-gram of the gold text, and the number of its tokens.
+
+    Where the page repeats a 4-gram more often than the gold text does, the copies amid most other matches count.
+    """
+    lines = [tuple(tokens(text)) for text in texts]
+    lengths = np.array([len(line) for line in lines])
+    found, wanted = grams([word for line in lines for word in line]), Counter(grams(tokens(gold)))
+    if lengths.sum() < GRAM:
+        return np.zeros(len(texts)), lengths
+    matches = np.array([gram in wanted for gram in found])
+    density = np.convolve(matches, np.bartlett(401))[200:-200]
+    covered = np.zeros(lengths.sum())
+    for at in sorted(np.flatnonzero(matches), key=lambda at: -density[at]):
+        if wanted[found[at]] > 0:
+            wanted[found[at]] -= 1
+            covered[at : at + GRAM] = 1
+    labels = np.bincount(np.repeat(np.arange(len(texts)), lengths), covered, len(texts)) / np.maximum(lengths, 1)
+    on_page, in_gold = Counter(lines), Counter(tuple(tokens(line)) for line in gold.splitlines())
+    labels[[bool(line) and in_gold[line] >= on_page[line] for line in lines]] = 1  # a short post has no 4-gram
+    return labels, lengths
+
+
+def make_example(row: dict[str, str]) -> Example | None:
+    document = parse_page(row["html"])
+    title, _ = title_and_url(document)
+    tree = flatten(visible_body(document))
+    blocks = cut_blocks(tree)
+    if not len(blocks.holders):
+        return None
+    labels, lengths = label_blocks(block_texts(blocks), row["gold"])
+    # F1 is a mean over pages, so a block counts by its share of its page's main text.
+    main_tokens = max(labels @ lengths, 100) if row["gold"] else max(lengths.sum(), 100)
+    weights = PAGE_WEIGHTS[row["kind"]] * np.minimum((lengths + 2) / main_tokens, 0.15)
+    if labels @ lengths < 0.5 * len(tokens(row["gold"])):  # the gold text came from scripts, so the labels mislead
+        weights *= 0
+    fold = zlib.crc32(row["site"].encode()) % FOLDS
+    page = describe(tree, blocks, title or "")
+    return Example(row["id"], row["kind"], fold, row["gold"], blocks, page, labels, weights)
+
+
+def labelled_text(html: str, keep: list[int], drop: list[int]) -> str:
+    """The text of the elements `keep` without the elements `drop`, both counted in document order."""
+    elements = list(parse_page(html).iter_elements())
+    for index in drop:
+        elements[index].extract()
+    parts = (visible_body(parse_page(f"<div>{elements[index].inner_html}</div>")) for index in keep)
+    return "\n".join(line for part in parts for line in block_texts(cut_blocks(flatten(part))))
+
+
+def read_pages(folder: Path) -> Iterator[dict[str, str]]:
+    for row in read(folder / "html-en"):
+        yield row | {"kind": f"en {row['kind']}", "site": urlsplit(row["url"] or "").netloc or row["id"]}
+    for row in read(folder / "html-zh"):
+        yield row | {"kind": "zh older", "site": urlsplit(row["url"] or "").netloc or row["id"]}
+    pages = {row["id"]: row["html"] for row in read(folder / "html-zh-no-gold")}
+    for label in map(json.loads, LABELS.read_text().splitlines()):
+        html = pages[label["id"]]
+        gold = labelled_text(html, label["keep"], label["drop"])
+        yield {"id": label["id"], "kind": "zh recent", "site": label["site"], "html": html, "gold": gold}
+
+
+def to_forest(booster: lightgbm.Booster) -> Forest:
+    trees, width = booster.dump_model()["tree_info"], 2**DEPTH
+    forest = Forest(*(np.zeros((len(trees), width), kind) for kind in (np.uint16, np.float32, np.float32)))
+
+    def fill(tree: int, at: int, node: dict[str, Any]) -> None:
+        if at >= width:
+            forest.leaves[tree, at - width] = node["leaf_value"]
+            return
+        forest.features[tree, at], forest.thresholds[tree, at] = node.get("split_feature", 0), node.get("threshold", 0)
+        fill(tree, 2 * at, node.get("left_child", node))  # an early leaf fills every leaf below it
+        fill(tree, 2 * at + 1, node.get("right_child", node))
+
+    for index, tree in enumerate(trees):
+        fill(index, 1, tree["tree_structure"])
+    return forest
+
+
+def fit(examples: list[Example], features: list[Array], trees: int) -> tuple[Forest, list[Array]]:
+    """A forest trained on all pages, and each page's scores from a forest that never saw its site."""
+    random = np.random.default_rng(SEED)
+    unit = sum(example.weights.sum() for example in examples) / SAMPLED_BLOCKS
+    # Most blocks are menu items of little weight. Drawing by weight leaves the loss as it is and saves minutes.
+    drawn = [random.random(len(example.weights)) * unit < example.weights for example in examples]
+    rows = np.concatenate([table.T[mask] for table, mask in zip(features, drawn, strict=True)])
+    pairs = list(zip(examples, drawn, strict=True))
+    labels = np.concatenate([example.labels[mask] for example, mask in pairs])
+    weights = np.concatenate([np.maximum(example.weights[mask] / unit, 1) for example, mask in pairs])
+    folds = np.concatenate([np.full(mask.sum(), example.fold) for example, mask in pairs])
+    data = lightgbm.Dataset(rows, labels, weight=weights, params=SETTINGS).construct()
+    subsets = [data.subset(np.flatnonzero(folds != fold).tolist()) for fold in range(FOLDS)]
+    *blind, whole = (to_forest(lightgbm.train(SETTINGS, subset, trees)) for subset in [*subsets, data])
+    return whole, [predict(blind[example.fold], table) for example, table in zip(examples, features, strict=True)]
+
+
+def report(examples: list[Example], scores: list[Array]) -> None:
+    pairs = defaultdict(list)
+    for example, own in zip(examples, scores, strict=True):
+        texts, kept = block_texts(example.blocks), select_blocks(example.blocks, example.page, own)
+        pairs[example.kind].append((example.gold, "\n".join(texts[block] for block in kept)))
+    for kind, found in sorted(pairs.items()):
+        print("{:18} {:4} pages  precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(kind, len(found), *score(found)))
+
+
+def train(examples: list[Example], out: Path) -> list[Array]:
+    first, guesses = fit(examples, [example.page.features for example in examples], TREES[0])
+    features = [describe_scores(example.page, guess) for example, guess in zip(examples, guesses, strict=True)]
+    second, scores = fit(examples, features, TREES[1])
+    forests = {"first": first, "second": second}
+    arrays = {f"{name}_{part}": array for name, forest in forests.items() for part, array in forest._asdict().items()}
+    np.savez_compressed(out, **arrays)
+    return scores
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds training/html-*.jsonl.zst")
+    parser.add_argument("--out", type=Path, default=MODEL)
+    arguments = parser.parse_args()
+    examples = list(filter(None, map(make_example, read_pages(arguments.data / "training"))))
+    scores = train(examples, arguments.out)
+    print(f"Cross-validated by site, {FOLDS} folds:")
+    report(examples, scores)
+
+
+if __name__ == "__main__":
+    main()
