@@ -1,9 +1,13 @@
-"""Restore UTF-8 that was read in a single-byte codec. ftfy does the repair, on the lines that could need it."""
+"""Restore text that was read in the wrong codec: Chinese by `recode`, then other UTF-8 by ftfy where it could help."""
 
 import re
 
 import ftfy
 from ftfy.chardata import UTF8_DETECTOR_RE
+
+from taojin.stages.normalize.garbled import count_garbled
+from taojin.stages.normalize.likelihood import count_non_ascii
+from taojin.stages.normalize.recode import may_be_legacy, recode_lines
 
 _CONFIG = ftfy.TextFixerConfig(explain=False)
 _CODECS = ("latin-1", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1257", "iso-8859-2")
@@ -31,11 +35,17 @@ def fix_mojibake(text: str) -> str:
     >>> fix_mojibake("cafÃ©\\n关闭 ×“你好”")
     'café\\n关闭 ×“你好”'
     """
-    return "\n".join(ftfy.fix_encoding(line, _CONFIG) if _is_suspect(line) else line for line in text.split("\n"))
+    return "\n".join(_fix_utf8(line) if _is_suspect(line) else line for line in recode_lines(text.split("\n")))
+
+
+def _fix_utf8(line: str) -> str:
+    """Garbled GBK holds pairs that are valid UTF-8 by chance. A repair that leaves most of the damage is no repair."""
+    fixed = ftfy.fix_encoding(line, _CONFIG)
+    return line if fixed == line or 2 * count_garbled(fixed) > count_non_ascii(line) else fixed
 
 
 def _is_suspect(line: str) -> bool:
-    if line.isascii() or not _SUSPECT.search(line):
+    if line.isascii() or not _SUSPECT.search(line) or may_be_legacy(line):
         return False
     runs = [run[0] for run in UTF8_DETECTOR_RE.finditer(line)]
     return not runs or not all(map(_INNOCENT.fullmatch, runs)) or bool(re.search(TELLTALE, line))

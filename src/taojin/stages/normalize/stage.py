@@ -12,24 +12,28 @@ from taojin.stages.base import ShardStage
 from taojin.stages.normalize import suspects
 from taojin.stages.normalize.characters import clean_characters
 from taojin.stages.normalize.escapes import decode_escapes
+from taojin.stages.normalize.garbled import count_garbled
 from taojin.stages.normalize.markup import strip_markup
 from taojin.stages.normalize.mojibake import fix_mojibake
 from taojin.stages.normalize.options import optional_edits
 from taojin.stages.normalize.params import NormalizeParams
 from taojin.stages.normalize.protected import outside_code
 from taojin.stages.verdicts import Verdicts
-from taojin.store.documents import edited_segments, per_document, segments
+from taojin.store.documents import edited_segments, per_document, segment_offsets, segments
 from taojin.text.compiled import Array
 
 
 class Normalize(ShardStage[NormalizeParams]):
     name = "normalize"
     libraries = ("anyascii", "ftfy", "opencc", "regex")
+    models = ("mojibake.npz",)
     reasons: ClassVar = {"empty": "No text is left."}
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        texts, changes = normalize(segments(documents), self.params)
+        editor = _edit(segments(documents), self.params)
+        texts, changes = editor.texts, editor.changes
         signals = {f"fixed_{kind}": per_document(documents, where, np.logical_or) for kind, where in changes.items()}
+        signals["garbled_share"] = _garbled_share(documents, editor)
         size = per_document(documents, pc.binary_length(texts).to_numpy())
         return pa.table({"segments": edited_segments(documents, texts), "_empty": size == 0, **signals})
 
@@ -39,6 +43,11 @@ class Normalize(ShardStage[NormalizeParams]):
 
 def normalize(texts: pa.Array, params: NormalizeParams) -> tuple[pa.Array, dict[str, Array]]:
     """The normalised texts, and for each kind of repair, which of them it changed."""
+    editor = _edit(texts, params)
+    return editor.texts, editor.changes
+
+
+def _edit(texts: pa.Array, params: NormalizeParams) -> "_Editor":
     editor = _Editor(texts)
     if params.decode_escapes:
         editor.repair("escapes", suspects.ESCAPE, partial(_if_it_applies, decode_escapes))
@@ -54,7 +63,20 @@ def normalize(texts: pa.Array, params: NormalizeParams) -> tuple[pa.Array, dict[
         for edit in (*edits, _compose):
             values = list(map(edit, values))
         editor.replace("options", clean_characters(pa.array(values, pa.large_string()), params.max_blank_lines))
-    return editor.texts, editor.changes
+    return editor
+
+
+def _garbled_share(documents: pa.Table, editor: "_Editor") -> Array:
+    """The share of each document's characters that are still garbled."""
+    garbled = np.zeros(len(editor.texts), np.int64)
+    rows = np.flatnonzero(editor.flags & suspects.MOJIBAKE)
+    garbled[rows] = [count_garbled(text) for text in editor.texts.take(rows).to_pylist()]
+    counts = per_document(documents, garbled)
+    # Counting characters takes a pass over the text, which only damaged documents need.
+    rows = np.flatnonzero(np.repeat(counts > 0, np.diff(segment_offsets(documents))))
+    lengths = np.zeros_like(garbled)
+    lengths[rows] = pc.utf8_length(editor.texts.take(rows)).to_numpy()
+    return (counts / np.maximum(per_document(documents, lengths), 1)).astype(np.float32)
 
 
 def _compose(text: str) -> str:

@@ -1,9 +1,14 @@
 """A quick pass that finds the few texts worth a closer look. Each flag is necessary for its repair, not sufficient."""
 
+import math
+from functools import cache
+
 import numpy as np
 import pyarrow as pa
 
-from taojin.stages.normalize import mojibake
+from taojin.stages.normalize import likelihood, mojibake
+from taojin.stages.normalize.garbled import FILLER_LENGTHS
+from taojin.stages.normalize.likelihood import PROOF, SUSPICIOUS, has_suspicious_line
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, kernel
 from taojin.text.utf8 import buffers, decode
@@ -25,19 +30,31 @@ def _flags() -> Array:
     )
 
 
+@cache
+def _evidence() -> Array:
+    """With fillers weighted so that the shortest run of them that counts is noticed."""
+    evidence = likelihood.table("evidence").copy()
+    for filler, length in FILLER_LENGTHS.items():
+        evidence[ord(filler)] = math.ceil(PROOF / length)
+    return evidence
+
+
 def find_suspects(texts: pa.Array) -> Array:
-    return _scan(*buffers(texts), _flags())
+    return _scan(*buffers(texts), _flags(), _evidence())
 
 
 @kernel
-def _scan(data: Array, offsets: Array, table: Array) -> Array:
+def _scan(data: Array, offsets: Array, table: Array, evidence: Array) -> Array:
     found = np.zeros(len(offsets) - 1, np.uint8)
     for text in range(len(found)):
         at, stop, seen, previous, previous_flags = offsets[text], offsets[text + 1], 0, 0, 0
+        running = peak = 0  # the evidence of the best stretch that ends here, and of the best so far
         while at < stop:
             code, at = decode(data, at)
             flags = table[np.uint64(code)]
             seen |= flags
+            running = max(running + evidence[np.uint64(code)], 0)
+            peak = max(peak, running)
             if previous_flags & _LEAD and flags & _TRAIL:
                 seen |= MOJIBAKE
             elif previous == _LESS and (flags & _ASCII_LETTER or code in _TAG_STARTS):
@@ -47,5 +64,7 @@ def _scan(data: Array, offsets: Array, table: Array) -> Array:
             elif previous == _BACKSLASH and code in _ESCAPE_STARTS:
                 seen |= ESCAPE
             previous, previous_flags = code, flags
+        if peak >= PROOF or (peak >= SUSPICIOUS and has_suspicious_line(data[offsets[text] : stop], evidence)):
+            seen |= MOJIBAKE
         found[text] = seen & (_LEAD - 1)
     return found
