@@ -57,7 +57,9 @@ def dropped(version: Version, count: int, seed: int = 0) -> dict[str, list[Card]
 def _dropped_card(example: Example, survivors: dict[str, str]) -> Card:
     signals = example.signals
     if twin := signals.get("duplicate_of"):
-        return _card(example, f"{signals['value']:.3g} similar to {twin}", (example.before, 0), (survivors[twin], 0))
+        return _card(
+            example, f"similarity {signals['value']:.3g} with {twin}", (example.before, 0), (survivors[twin], 0)
+        )
     note = "" if signals["value"] is None else f"value {signals['value']:.4g}, limit {signals['limit']:g}"
     return _card(
         example, f"{note}, language {signals['language']}" if "language" in signals else note, (example.before, 0)
@@ -94,7 +96,7 @@ def near_misses(version: Version, count: int) -> list[Card]:
     drawn = draw(version, close, count).get("", [])
     others = _texts_named(version, [drawn], "_nearest")
     return [
-        _card(example, f"{score:.3g} similar to {other}", (example.after, 0), (others[other], 0))
+        _card(example, f"similarity {score:.3g} with {other}", (example.after, 0), (others[other], 0))
         for example in drawn
         for score, other in [(example.signals["similarity"], example.signals["_nearest"])]
     ]

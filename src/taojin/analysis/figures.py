@@ -25,7 +25,9 @@ GOLD, GREY, RED, INK = "#c8921a", "#c5c9d0", "#b8402f", "#3a3f47"
 LENGTH_EDGES = np.unique(np.geomspace(1, 1e9, 9 * 8 + 1).round())
 _BINS = 40
 _WIDTH = 10
-_NUMBER = FuncFormatter(lambda value, _: f"{value:,.0f}" if abs(value) >= 1000 else f"{value:g}")
+_NUMBER = FuncFormatter(
+    lambda value, _: f"{value / 1e6:g}M" if value >= 1e6 else f"{value / 1e3:g}k" if value >= 1e3 else f"{value:g}"
+)
 
 
 class Picture:

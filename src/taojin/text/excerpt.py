@@ -39,13 +39,13 @@ def excerpt_html(text: str, chars: int = 200, start: int = 0) -> str:
 
 
 def _masked(text: str) -> str:
-    """Peel off each disguise and mask what it hid. A text that hid nothing is returned with its dirt, as evidence."""
-    peeled, found = text, False
+    """Peel off each disguise and mask what it hid. Dirt that hid nothing is left in view, as evidence."""
+    peeled = shown = text
     for peel in (fix_surrogates, _unescape, _repair, _strip_tags):
         bare = peel(peeled)
         peeled = pii.mask(bare)
-        found = found or peeled != bare
-    return peeled if found else text
+        shown = shown if peeled == bare else peeled
+    return shown
 
 
 def _unescape(text: str) -> str:

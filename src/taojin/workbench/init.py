@@ -33,6 +33,8 @@ def init(folder: Path) -> str:
     steps = [f"cd {shlex.quote(str(folder))}", "dvc repro"]
     if not _commit(folder):
         steps.insert(1, 'git commit -m "Start a workbench"    # DVC experiments need a commit')
+    if not str(folder.absolute()).isascii():
+        steps.insert(1, "dvc cache dir --local ~/dvc-cache    # DVC's queue needs its cache on an ASCII path")
     return "\n  ".join([f"Made a workbench in {folder}. To clean the sample:", *steps]) + (
         "\nThen put your files in data/raw, and set input.path in params.yaml to data/raw."
     )

@@ -7,6 +7,7 @@ import re
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE, hash_source
@@ -64,13 +65,19 @@ def execute_notebook(bench: Workbench, stage: str) -> None:
     os.environ[UNDER_RUNNER] = "1"
     sections = {name: getattr(params, name).model_dump() for name in sections_of(stage)}
     with tempfile.TemporaryDirectory() as sockets:
-        # With no kernel folders, the kernel is this very Python and not one that the user has registered.
-        specs = KernelSpecManager(kernel_dirs=[])
-        kernel = AsyncKernelManager(kernel_spec_manager=specs, transport="ipc", ip=str(Path(sockets, "kernel")))
+
+        class OwnKernel(AsyncKernelManager):
+            """This very Python, not one that the user has registered as python3, and on no network port."""
+
+            def __init__(self, **options: Any) -> None:
+                specs = KernelSpecManager(kernel_dirs=[])
+                super().__init__(kernel_spec_manager=specs, transport="ipc", ip=f"{sockets}/kernel", **options)
+
         try:
             executed = papermill.execute_notebook(
                 notebook, None, {"params": sections, "run_folder": RUN_FOLDER},
-                kernel_name="python3", progress_bar=False, km=kernel, record_timing=False,
+                kernel_name="python3", progress_bar=False, record_timing=False,
+                kernel_manager_class=OwnKernel, shutdown_kernel="immediate",
             )  # fmt: skip
         except papermill.PapermillExecutionError as error:
             raise TaojinError(_explain(error, notebook)) from None

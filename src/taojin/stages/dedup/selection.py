@@ -35,12 +35,13 @@ def select(
     grams: Array,
     offsets: Array,
     threshold: float,
-    max_comparisons: int,
+    cap: int,
 ) -> tuple[Array, Array, Array]:
     """Take the candidates in `order`, comparing each with the earlier ones that stayed and share a bucket with it.
 
     `buckets[candidate, band]` is a bucket number, or -1. Return, per candidate, the most similar such document
-    (or -1), their similarity, and whether the comparisons ran out. At `threshold` or above, the candidate goes.
+    (or -1), their similarity, and whether it needed more than `cap` comparisons.
+    At `threshold` or above, the candidate goes.
     """
     count, bands = buckets.shape
     nearest, best, capped = np.full(count, -1), np.zeros(count), np.zeros(count, np.bool_)
@@ -56,7 +57,7 @@ def select(
             while other >= 0 and not capped[candidate]:
                 if compared_with[other] != candidate:
                     compared_with[other], comparisons = candidate, comparisons + 1
-                    if comparisons > max_comparisons:
+                    if comparisons > cap:
                         capped[candidate] = True
                         break
                     score = similarity(own, grams[offsets[other] : offsets[other + 1]])

@@ -63,7 +63,7 @@ def _strip_tags(text: str) -> str:
     if "<" not in text:
         return text
     visible = _UNSEEN.sub("", text)
-    is_wrapped = text.lstrip().startswith("<") and text.rstrip().endswith(">")
+    is_wrapped = _TAG.match(visible.lstrip()) and text.rstrip().endswith(">")
     bare = _TAG.sub(" ", visible)
     if bare == text or (not is_wrapped and _is_about_markup(bare)):
         return text
@@ -75,7 +75,7 @@ def _strip_tags(text: str) -> str:
         name = tag[2].lower()
         if "=" in tag[3] or (not tag[3] and (name in closed or tag[4] or name == "br" or tag[2] in ("hr", "p"))):
             gap = _GAP[name] if name == "br" else _GAP[name].replace("\n", _BOUNDARY)
-            pieces += [text[at : tag.start()], gap]
+            pieces += [text[at : tag.start()], "" if gap == " " and tag[1] else gap]
             at = tag.end()
             if name == "br" and (space := _SPACE_AFTER_BREAK.match(text, at)):
                 at = space.end()

@@ -12,7 +12,7 @@ _WINDOWS_PATH = r":(?<=[^A-Za-z][A-Za-z]:)(?:\\(?!u[0-9a-fA-F]{4})[\w.$-]+)+"
 
 # A line of a program, by how it starts or ends.
 _STATEMENT = r"""
-    (?:def|class)\ \w+[(:] | import\ [\w.]+(?:;|,|\ as\ |$) | from\ [\w.]+\ import\ 
+    (?:def|class)\ \w+[(:] | import\ [\w.]+(?:;|,|\ as\ |$) | from\ [\w.]+\ import[ ]
     | \#\ ?(?:include|define|!/) | >>>[ ]
     | (?:var|let|const|function|public|private|static|func|fn|printf|echo)\ [\w$"'][^\n]{0,300}?[=({;]
     | (?:if|elif|for|while|with)\ [^\n]{1,300}[\w)\]"']:$(?=\n[ \t]) | (?:else|try|finally|except[^\n]{0,80}):$

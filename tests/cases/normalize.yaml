@@ -1,0 +1,46 @@
+# `repaired` pairs a text with what it must become. `untouched` must come out as it went in.
+repaired:
+  - ["cafÃ© au lait", "café au lait"]
+  - ["第一行没有问题。\nä½\u00a0å¥½ï¼Œä¸–ç•Œ", "第一行没有问题。\n你好，世界"]
+  - ["<div class=\"a\"><p>第一段。</p>\n<p>第二段。</p></div>", "第一段。\n第二段。"]
+  - ["上句。<br> 下句。<BR/><br />末句。", "上句。\n下句。\n\n末句。"]
+  - ["请看<a href=\"https://example.com/a?b=1&amp;c=2\">这里</a>的<b>说明</b>。", "请看这里的说明。"]
+  - ["<table><tr><td>甲</td><td>乙</td></tr></table>", "甲 乙"]
+  - ["正文。<script>track(1)</script><style>p{}</style>", "正文。"]
+  - ["# 条例\n\n<!-- INFO END -->\n\n第一条", "# 条例\n\n第一条"]
+  - ["<p>HTML 的 &lt;b&gt;加粗&lt;/b&gt; 写法</p>", "HTML 的 <b>加粗</b> 写法"]
+  - ["&lt;p&gt;转义过的段落&lt;/p&gt;", "转义过的段落"]
+  - ["R&amp;amp;D &#20013;&#x6587;", "R&D 中文"]
+  - ['It\u2019s fine.\nReally \"fine\".', "It’s fine.\nReally \"fine\"."]
+  - ['\ud83d\ude00 \\u4f60\\u597d', "😀 你好"]
+  - ['一间\u201c种子银行\u201d。\n\n行长\xa0是学生。', "一间“种子银行”。\n\n行长 是学生。"]
+  - ["铅\x00字\x07，\e[1;31m红字\e[0m", "铅字，红字"]
+  - ["mur\u00admur 银\u200b杏\u200d叶\u200e", "murmur 银杏叶"]
+  - ["\u3000\u3000第一段。 \r\n\u3000\u3000第二段。\r第三段。\u2028完", "第一段。\n第二段。\n第三段。\n完"]
+  - ["\n\n  甲\n\n \n\n\n\n乙\t\n\n", "甲\n\n\n乙"]
+  - ["甲\u00a0 \u2003乙", "甲 乙"]
+  - ["正文：      从这里开始。", "正文： 从这里开始。"]
+  - ["ＶＲ展厅３．５万平方米（二期）！", "VR展厅3.5万平方米（二期）！"]
+  - ["cafe\u0301 e\u200b\u0301", "café é"]
+  - ["if x:\n\u00a0\u00a0\u00a0\u00a0y()", "if x:\n    y()"]
+untouched:
+  - "关闭 ×“项目封顶”，3×²"
+  - "他说：“好。”“不——好……”"
+  - "Voilà, à côté, São Paulo"
+  - "MARINE MIDLAND <MMB> and BARNES <B> rose; <A> fell"
+  - "if a<b and c>d then Map<K, V>"
+  - "用<div>标签包住，再加<br>标签换行。"
+  - "In HTML, write <p>Hello</p> for a paragraph."
+  - "<Project>\n  <!-- build -->\n  <Name>x</Name>\n</Project>"
+  - "AT&T 和 R&D，见 https://example.com/?a=1&copy=2&reg=3"
+  - "写作 `<b>x</b> &amp; \\u4f60\\u597d` 即可。"
+  - "例子：\n```html\n<p>a &lt; b</p>\n```"
+  - "梯度是 $\\nabla f$，读作 del。"
+  - "文件在 C:\\new\\notes\\readme.txt。"
+  - "正则 [\\u4e00-\\u9fa5] 匹配汉字，\\n 表示换行。"
+  - "运行下面这行：\nprint(\"\\u4f60\\u597d &amp;\")"
+  - "    indented()\n    again()"
+  - "名称    数量\n苹果    3"
+  - "می\u200cخواهم क्\u200dष ภาษา\u200bไทย"
+  - "👩🏽\u200d🔬 ❤\ufe0f\u200d🔥 1\ufe0f\u20e3 🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f"
+  - "x² ½ ① ㎏ Ⅷ 葛\U000e0100"
