@@ -2,23 +2,30 @@
 
 import argparse
 import json
+import re
 import sys
+import tomllib
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from html import escape
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 import lightgbm
 import numpy as np
+from turbohtml import Element
 
 from taojin.text.compiled import Array
-from taojin.text.webpage.blocks import Blocks, block_texts, cut_blocks
-from taojin.text.webpage.document import parse_page, title_and_url, visible_body
+from taojin.text.webpage.blocks import block_texts, cut_blocks
+from taojin.text.webpage.document import parse_page, remove_menus, visible_body
 from taojin.text.webpage.features import Description, describe, describe_scores
 from taojin.text.webpage.forest import MODEL, Forest, predict
-from taojin.text.webpage.selection import select_blocks
+from taojin.text.webpage.layout import lay_out
+from taojin.text.webpage.outline import Outline, read_outline
+from taojin.text.webpage.selection import choose
 from taojin.text.webpage.tree import flatten
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
@@ -30,12 +37,13 @@ DEPTH = 6
 TREES = (60, 60)  # of the first and the second model
 SAMPLED_BLOCKS = 150_000
 LABELS = Path(__file__).with_suffix("") / "model-labelled.jsonl"
+THREADS = tomllib.loads(LABELS.with_name("threads.toml").read_text("utf-8"))
 SETTINGS = {
     "objective": "cross_entropy",
     "learning_rate": 0.13,
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
-    "min_data_in_leaf": 150,
+    "min_data_in_leaf": 80,
     "lambda_l2": 30,
     "feature_fraction": 0.3,
     "max_bin": 63,
@@ -47,7 +55,18 @@ SETTINGS = {
     "verbose": -1,
 }
 # How much a page counts. Chinese pages are few, and shop and listing pages have the least certain gold text.
-PAGE_WEIGHTS = defaultdict(lambda: 0.5, {"en article": 1, "en forum": 1, "zh older": 1, "zh recent": 2})
+PAGE_WEIGHTS = defaultdict(
+    lambda: 0.5,
+    {
+        "en article": 1,
+        "en forum": 1,
+        "zh older": 1,
+        "zh recent": 2,
+        "zh made-up thread": 0.7,
+        "zh emptied": 0.3,
+        "en emptied": 0.3,
+    },
+)
 
 
 class Example(NamedTuple):
@@ -55,7 +74,7 @@ class Example(NamedTuple):
     kind: str
     fold: int
     gold: str
-    blocks: Blocks
+    outline: Outline
     page: Description
     labels: Array  # per block: the share of its tokens that are main text
     weights: Array
@@ -85,10 +104,8 @@ def label_blocks(texts: list[str], gold: str) -> tuple[Array, Array]:
 
 
 def make_example(row: dict[str, str]) -> Example | None:
-    document = parse_page(row["html"])
-    title, _ = title_and_url(document)
-    tree = flatten(visible_body(document))
-    blocks = cut_blocks(tree)
+    outline = read_outline(row["html"])
+    blocks = outline.blocks
     if not len(blocks.holders):
         return None
     labels, lengths = label_blocks(block_texts(blocks), row["gold"])
@@ -98,8 +115,7 @@ def make_example(row: dict[str, str]) -> Example | None:
     if labels @ lengths < 0.5 * len(tokens(row["gold"])):  # the gold text came from scripts, so the labels mislead
         weights *= 0
     fold = zlib.crc32(row["site"].encode()) % FOLDS
-    page = describe(tree, blocks, title or "")
-    return Example(row["id"], row["kind"], fold, row["gold"], blocks, page, labels, weights)
+    return Example(row["id"], row["kind"], fold, row["gold"], outline, describe(outline), labels, weights)
 
 
 def labelled_text(html: str, keep: list[int], drop: list[int]) -> str:
@@ -121,6 +137,69 @@ def read_pages(folder: Path) -> Iterator[dict[str, str]]:
         html = pages[label["id"]]
         gold = labelled_text(html, label["keep"], label["drop"])
         yield {"id": label["id"], "kind": "zh recent", "site": label["site"], "html": html, "gold": gold}
+
+
+def main_element(row: dict[str, str], example: Example) -> Element:
+    """The innermost element with nearly all of the main text, in a fresh copy of the page."""
+    body = visible_body(parse_page(row["html"]))
+    remove_menus(body)
+    layout = lay_out(example.outline.tree, example.outline.blocks)
+    sums = np.r_[0, np.cumsum(example.labels * example.page.sizes)]
+    holding = np.flatnonzero(sums[layout.lasts] - sums[layout.firsts] >= 0.98 * sums[-1])
+    nodes = [body, *body.descendants]
+    return next(node for index in holding[::-1] if isinstance(node := nodes[index], Element))
+
+
+def write_thread(random: Random, sentences: list[str]) -> tuple[str, str]:
+    """The markup and gold text of a made-up Chinese thread. No training set has Chinese forums."""
+    layout, posts, gold = random.choice(THREADS["layouts"]), [], []
+    for floor in range(1, random.choice([2, 3, 5, 8, 11, 11, 21])):
+        lines = [
+            "".join(random.choices(sentences, k=random.randint(1, 3)))[: random.choice([6, 12, 25, 50, 200])]
+            for _ in range(random.choice([1, 2, 4, 12] if floor == 1 else [1, 1, 1, 2, 3]))
+        ]
+        gold += lines
+        text = "<br>".join(map(escape, lines)) if layout["breaks"] else "".join(f"<p>{escape(x)}</p>" for x in lines)
+        signature = layout["signature"].format(escape(random.choice(sentences)[:30])) * (random.random() < 0.3)
+        user, number = escape(random.choice(sentences)[: random.randint(2, 6)]), random.randint(1, 9999)
+        date = f"20{random.randint(10, 24)}-{random.randint(1, 12)}-{random.randint(1, 28)} {random.randint(1, 23)}:05"
+        posts.append(layout["post"].format(text=text, floor=floor, user=user, n=number, date=date, signature=signature))
+    return layout["thread"].format(posts="".join(posts)), "\n".join(gold)
+
+
+def make_variants(row: dict[str, str], example: Example, sentences: list[str]) -> Iterator[dict[str, str]]:
+    """Kinds of page that the training sets lack, made from an article. They stay in its fold."""
+    random = Random(f"{SEED} {row['id']}")
+    language = row["kind"][:2]
+    if not example.labels.any() or not (language == "zh" or (row["kind"] == "en article" and random.random() < 0.2)):
+        return
+    element = main_element(row, example)
+    page = list(element.ancestors)[-1]
+    yield row | {"kind": f"{language} fragment", "html": element.html}
+    if element.tag not in ("div", "td", "article", "section", "main"):
+        return
+    lines = [line for line in row["gold"].splitlines() if len(tokens(line)) > 25]
+    if brief := lines[: random.choice([1, 1, 2, 3])]:
+        element.set_inner_html("".join(f"<p>{escape(line)}</p>" for line in brief))
+        yield row | {"kind": f"{language} shortened", "html": page.html, "gold": "\n".join(brief)}
+    element.clear()
+    yield row | {"kind": f"{language} emptied", "html": page.html, "gold": ""}
+    if language == "zh":
+        markup, gold = write_thread(random, sentences)
+        element.set_inner_html(markup)
+        element.attrs.clear()
+        if (title := page.select_one("title")) and random.random() < 0.7:
+            title.text += random.choice(THREADS["title_endings"])
+        yield row | {"kind": "zh made-up thread", "html": page.html, "gold": gold}
+
+
+def make_examples(data: Path) -> Iterator[Example]:
+    articles = read(data / "corpora" / "zh-news")[:500]
+    sentences = [sentence for row in articles for sentence in re.findall("[^。]{6,80}。", row["text"])]
+    for row in read_pages(data / "training"):
+        if example := make_example(row):
+            yield example
+            yield from filter(None, map(make_example, make_variants(row, example, sentences)))
 
 
 def to_forest(booster: lightgbm.Booster) -> Forest:
@@ -160,9 +239,12 @@ def fit(examples: list[Example], features: list[Array], trees: int) -> tuple[For
 def report(examples: list[Example], scores: list[Array]) -> None:
     pairs = defaultdict(list)
     for example, own in zip(examples, scores, strict=True):
-        texts, kept = block_texts(example.blocks), select_blocks(example.blocks, example.page, own)
-        pairs[example.kind].append((example.gold, "\n".join(texts[block] for block in kept)))
+        texts = block_texts(example.outline.blocks, choose(example.outline, own))
+        pairs[example.kind].append((example.gold, "\n".join(texts)))
     for kind, found in sorted(pairs.items()):
+        if kind.endswith("emptied"):
+            print(f"{kind:18} {len(found):4} pages  found empty {sum(not text for _, text in found)}")
+            continue
         print("{:18} {:4} pages  precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(kind, len(found), *score(found)))
 
 
@@ -178,10 +260,10 @@ def train(examples: list[Example], out: Path) -> list[Array]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds training/html-*.jsonl.zst")
+    parser.add_argument("data", type=Path, help="the folder that holds training/html-* and corpora/zh-news")
     parser.add_argument("--out", type=Path, default=MODEL)
     arguments = parser.parse_args()
-    examples = list(filter(None, map(make_example, read_pages(arguments.data / "training"))))
+    examples = list(make_examples(arguments.data))
     scores = train(examples, arguments.out)
     print(f"Cross-validated by site, {FOLDS} folds:")
     report(examples, scores)

@@ -1,6 +1,5 @@
 """Cut a tree into blocks: a paragraph, a list item, a table row or a piece of code each."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -73,6 +72,8 @@ def _find_data_rows(tree: Tree) -> Array:
     parents, tags, _, _, characters, offsets = tree
     filled, is_layout = np.zeros(len(tags), np.bool_), np.zeros(len(tags), np.bool_)
     pieces, cells = np.zeros(len(tags), np.int64), np.zeros(len(tags), np.int64)
+    if ROW not in tags:
+        return filled
     for node in range(len(tags) - 1, 0, -1):
         parent, tag = parents[node], tags[node]
         for at in range(offsets[node], offsets[node + 1]):
@@ -86,6 +87,8 @@ def _find_data_rows(tree: Tree) -> Array:
         is_layout[parent] |= is_layout[node] or is_crowded or tag in (TABLE, PREFORMATTED)
     for node in range(len(tags)):
         filled[node] = tags[node] == ROW and cells[node] >= 2 and not is_layout[node]
+        if cells[node] == 2 and pieces[node] > _MAX_CELL_PIECES:  # a forum's author beside a post
+            filled[node] = False
     return filled
 
 
@@ -97,7 +100,7 @@ def _sound(character: int) -> int:
 @inline
 def _write_flowing(source: Array, first: int, last: int, out: Array, start: int, end: int, gap: int) -> tuple[int, int]:
     """Add text to the block `out[start:end]`, with white space collapsed. Return the new end and the open gap."""
-    for at in range(first, last):
+    for at in range(np.uint64(first), np.uint64(last)):
         character = source[at]
         if _is_space(character):
             gap = max(gap, _WRAP if character == _NEWLINE else _GAP)
@@ -105,7 +108,7 @@ def _write_flowing(source: Array, first: int, last: int, out: Array, start: int,
             if gap != _NO_GAP and end > start and not (gap == _WRAP and _wrap_vanishes(out[end - 1], character)):
                 out[end] = _SPACE
                 end += 1
-            out[end] = _sound(character)
+            out[np.uint64(end)] = _sound(character)
             end, gap = end + 1, _NO_GAP
     return end, gap
 
@@ -117,7 +120,8 @@ def _write_blocks(tree: Tree, shown: Array, is_data_row: Array) -> Blocks:
     out = np.empty(len(characters) + 3 * nodes, np.int32)
     starts, holders = np.zeros(nodes + 1, np.int64), np.zeros(nodes, np.int64)
     holder_of, block_of, written = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
-    block = end = gap = cells = 0
+    line_of = np.zeros(nodes, np.int64)  # some highlighters wrap each line of code in an element
+    block = end = gap = cells = line = 0
     for node in range(1, nodes):
         tag, holder = tags[node], holder_of[parents[node]]
         in_code, in_row = tags[holder] == PREFORMATTED, is_data_row[holder]
@@ -132,7 +136,10 @@ def _write_blocks(tree: Tree, shown: Array, is_data_row: Array) -> Blocks:
         if not shown[node]:
             continue
         if in_code:
-            if tag == BREAK or (tag > BREAK and end > starts[block] and out[end - 1] != _NEWLINE):
+            line_of[node] = node if tag > BREAK else line_of[parents[node]]
+            starts_line = tag == TEXT and line_of[node] != line and characters[offsets[node]] != _NEWLINE
+            line = line_of[node] if tag == TEXT else line
+            if tag == BREAK or (starts_line and end > starts[block] and out[end - 1] != _NEWLINE):
                 out[end] = _NEWLINE
                 end += 1
             for at in range(offsets[node], offsets[node + 1]):
@@ -158,6 +165,7 @@ def cut_blocks(tree: Tree) -> Blocks:
     return _write_blocks(tree, _find_shown(tree), _find_data_rows(tree))
 
 
-def block_texts(blocks: Blocks) -> list[str]:
-    text, offsets = str(blocks.characters.data, "utf-32-le"), blocks.offsets.tolist()
-    return [text[start:end] for start, end in pairwise(offsets)]
+def block_texts(blocks: Blocks, chosen: Array | slice = slice(None)) -> list[str]:
+    text = str(blocks.characters.data, "utf-32-le")
+    starts, ends = blocks.offsets[:-1][chosen].tolist(), blocks.offsets[1:][chosen].tolist()
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]

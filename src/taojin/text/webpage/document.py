@@ -7,40 +7,57 @@ from turbohtml import Document, Element, Text, parse
 from taojin.text.webpage.tags import NOT_TEXT
 
 _TAG = re.compile(r"<[a-zA-Z!/?]")
-_XHTML = re.compile(r"<\?xml|xhtml", re.IGNORECASE)
+_XHTML = re.compile(r"<\?xml|/xhtml")
 # HTML ignores the slash in these, and would take the rest of the page for a script or a title.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(?:\s[^<>]{0,1000})?/>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_MENUS = "nav, footer, ul[class*=menu], ul[class*=nav], div[class*=menu]"
+_MAX_CHARACTERS_PER_LINK = 40
+_PARSER_DEPTH = 512
 _PROLOGUE = 1000  # characters within which a page declares itself as XHTML
+
+
+def _parse(html: str) -> Document:
+    return parse(html.removeprefix("\N{BYTE ORDER MARK}"), positions=False, allow_declarative_shadow_roots=False)
 
 
 def parse_page(html: str) -> Document:
     if not _TAG.search(html):
-        html = html.replace("\n", "<br>")  # plain text: its lines are its paragraphs
-    elif _XHTML.search(html, 0, _PROLOGUE):
-        html = _SELF_CLOSED.sub("", html)
-    return parse(html.removeprefix("\N{BYTE ORDER MARK}"), positions=False, allow_declarative_shadow_roots=False)
+        return _parse(html.replace("\n", "<br>"))  # plain text: its lines are its paragraphs
+    if not _XHTML.search(html, 0, _PROLOGUE) and (document := _parse(html)).select_one("body:not(:empty)"):
+        return document
+    return _parse(_SELF_CLOSED.sub("", html))
 
 
 def _one_line(text: str | None) -> str | None:
     return _SURROGATE.sub("\N{REPLACEMENT CHARACTER}", " ".join((text or "").replace("\0", "").split())) or None
 
 
-def title_and_url(document: Document) -> tuple[str | None, str | None]:
-    """The first title and the first absolute address that the page gives for itself."""
-    found: dict[str, str | None] = {}
-    for element in document.iter_elements(("title", "meta", "link", "h1")):
-        if element.tag == "meta":
-            found.setdefault(
-                "meta " + (element.attr("property") or element.attr("name") or ""), element.attr("content")
-            )
-        elif element.tag == "link":
-            found.setdefault("link " + (element.attr("rel") or "").lower(), element.attr("href"))
-        elif element.tag not in found and element.namespace.value == "html":  # an SVG has titles too
-            found[element.tag] = element.text
-    titles = (_one_line(found.get(key)) for key in ("meta og:title", "title", "h1"))
-    urls = (_one_line(found.get(key)) or "" for key in ("link canonical", "meta og:url"))
-    return next(filter(None, titles), None), next((url for url in urls if url.startswith(("http:", "https:"))), None)
+def _attribute(document: Document, selector: str, name: str) -> str | None:
+    element = document.select_one(selector)
+    return _one_line(element.attr(name)) if element else None
+
+
+def _text(document: Document, selector: str) -> str | None:
+    element = document.select_one(selector)
+    return _one_line(element.text) if element else None
+
+
+def find_title(document: Document) -> str | None:
+    """og:title comes first, because it seldom has the site's name attached."""
+    return (
+        _attribute(document, 'meta[property="og:title"]', "content")
+        or _text(document, "title:not(svg title)")
+        or _text(document, "h1")
+    )
+
+
+def find_url(document: Document) -> str | None:
+    """The absolute address that the page gives for itself."""
+    for selector, name in (('link[rel="canonical" i]', "href"), ('meta[property="og:url"]', "content")):
+        if (url := _attribute(document, selector, name)) and url.lower().startswith(("http://", "https://")):
+            return url
+    return None
 
 
 def _formula(element: Element) -> str | None:
@@ -55,6 +72,14 @@ def _formula(element: Element) -> str | None:
     return source.text if source and is_tex else element.attr("alttext")
 
 
+def _spilled_source(element: Element) -> Text | None:
+    """At its greatest depth the parser puts an element's content after it, where a script would pass for text."""
+    if element.tag not in ("script", "style") or len(element) or "src" in element.attrs:
+        return None
+    after = element.next_sibling
+    return after if isinstance(after, Text) and len(list(element.ancestors)) >= _PARSER_DEPTH else None
+
+
 def visible_body(document: Document) -> Element:
     """The body without scripts and their like. Changes `document`."""
     body = next(document.iter_elements("body"), None)
@@ -64,5 +89,25 @@ def visible_body(document: Document) -> Element:
         if formula := _formula(element):
             element.replace_with(Text(f"${formula.strip()}$"))
         elif element.tag != "math":
+            if source := _spilled_source(element):
+                source.extract()
             element.extract()
     return body
+
+
+def remove_menus(body: Element) -> int:
+    """Remove the lists of links that call themselves menus, and return how many links went.
+
+    The classifier would drop them too, but they are a quarter of a page's nodes, and each node costs time.
+    """
+    menus, index, removed = body.select(_MENUS), 0, 0
+    while index < len(menus):
+        menu = menus[index]
+        index += 1 + len(menu.select(_MENUS))  # reading nested menus again would take quadratic time
+        links = len(list(menu.iter_elements("a")))
+        text = "".join(menu.stripped_strings)
+        # An unclosed <nav> may hold the article, so one with sentences is left to the classifier.
+        if len(text) <= _MAX_CHARACTERS_PER_LINK * links and text.count("。") + text.count(". ") < 2:
+            menu.clear()
+            removed += links
+    return removed

@@ -9,23 +9,25 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.webpage.blocks import Blocks
 from taojin.text.webpage.layout import Layout, lay_out, number_alike
-from taojin.text.webpage.measures import HEADING, IMAGES, INPUTS, LINKED, OF_TITLE, PROSE, SIZE, STOPS, measure
+from taojin.text.webpage.measures import HEADING, IMAGES, INPUTS, LINKED, OF_TITLE, PROSE, SIZE, STOPS
+from taojin.text.webpage.outline import Outline
 from taojin.text.webpage.tags import HEADLINE, TAG_COUNT, TAGS
 from taojin.text.webpage.tree import Tree
-from taojin.text.webpage.words import GROUPS, code_points, find_groups, trie
+from taojin.text.webpage.words import GROUPS, bit, find_groups, groups_in, trie
 
 _NAME_GROUPS, _TEXT_GROUPS = len(GROUPS["names"]), len(GROUPS["text"])
 _FIRST_TELLING_TAG = TAGS["li"]
 _MARKS = _NAME_GROUPS + TAG_COUNT - _FIRST_TELLING_TAG
-_CUE_REACH = 120  # characters at the start of a block that are searched for words
+_POST, _COMMENT = (list(GROUPS["names"]).index(group) for group in ("post", "comment"))
+_FORUM_CUE = bit("text", "forum")
+_CUE_REACH = 80  # characters at the start of a block that are searched for words
 _SPAN_FEATURES = 7
 
 
 class Description(NamedTuple):
     features: Array
-    measures: Array
+    sizes: Array
     layout: Layout
     kinds: Array  # per block: a number shared by blocks with the same path
 
@@ -48,8 +50,8 @@ def _describe_spans(measures: Array, layout: Layout) -> Array:
     for span in range(len(starts)):
         row = span * _SPAN_FEATURES
         for block in range(starts.shape[1]):
-            start, end = starts[span, block], ends[span, block]
-            per_block, per_size = 1 / max(end - start, 1), 1 / (size[end] - size[start] + 1)
+            start, end = np.uint64(starts[span, block]), np.uint64(ends[span, block])
+            per_block, per_size = 1 / max(float(end - start), 1.0), 1 / (size[end] - size[start] + 1)
             rows[row, block] = end - start
             rows[row + 1, block] = (size[end] - size[start]) * per_block
             rows[row + 2, block] = (linked[end] - linked[start]) * per_size
@@ -120,75 +122,105 @@ def _describe_core(layout: Layout, weights: Array) -> Array:
 
 
 @kernel
-def _describe_cues(cues: Array, is_heading: Array) -> Array:
+def _describe_cues(cues: Array, measures: Array) -> Array:
     """Per group of words: whether the block has one, and how many blocks ago a heading or label had."""
     rows = np.empty((2 * _TEXT_GROUPS, len(cues)), np.float32)
     for group in range(_TEXT_GROUPS):
         last = -1000
         for block in range(len(cues)):
             rows[2 * group, block] = found = cues[block] >> group & 1
-            if found and is_heading[block]:
+            if found and measures[PROSE, block] == 0 == measures[LINKED, block]:
                 last = block
             rows[2 * group + 1, block] = min(block - last, 100)
     return rows
 
 
-def _totals(groups: Array, values: Array | None = None) -> Array:
-    """For each block, the sum of `values` over the blocks of its group."""
-    return np.bincount(groups, values)[groups]
+@kernel
+def _totals(groups: Array, values: Array) -> Array:
+    """For each block, the sum of `values` over the blocks of its group. A group's number is its first block."""
+    totals = np.zeros(len(groups))
+    for block in range(len(groups)):
+        totals[groups[block]] += values[block]
+    for block in range(len(groups)):
+        totals[block] = totals[groups[block]]
+    return totals
 
 
-def _describe_repeats(layout: Layout, measures: Array, kinds: Array, copies: Array) -> list[Array]:
-    """Blocks with the same path are the posts of a thread, or the teasers of a feed."""
-    count, size = _totals(kinds), _totals(kinds, measures[SIZE])
-    cousins = number_alike(layout.paths[layout.containers[0]])
-    cousin_size = _totals(cousins, measures[SIZE])
-    prose = measures[PROSE].sum() + 1
-    return [
-        count,
-        size / count,
-        _totals(kinds, measures[LINKED]) / size,
-        _totals(kinds, measures[PROSE]) / prose,
-        _totals(kinds, _totals(copies) > 1) / count,
-        _totals(cousins, 1 / (layout.ends[0] - layout.starts[0])),
-        _totals(cousins, measures[LINKED]) / cousin_size,
-        _totals(cousins, measures[PROSE]) / prose,
-        _totals(copies),
-        copies < np.arange(len(copies)),
-    ]
+@kernel
+def _describe_repeats(measures: Array, kinds: Array, cousins: Array, copies: Array) -> Array:
+    """Blocks with the same path, or in containers with the same path, are a thread's posts or a feed's teasers."""
+    rows, ones = np.empty((10, len(kinds)), np.float32), np.ones(len(kinds))
+    all_prose, copy_count = measures[PROSE].sum() + 1, _totals(copies, ones)
+    for row, groups in ((0, kinds), (4, cousins)):
+        count, size = _totals(groups, ones), _totals(groups, measures[SIZE])
+        linked, prose = _totals(groups, measures[LINKED]), _totals(groups, measures[PROSE])
+        for block in range(len(kinds)):
+            rows[row, block] = count[block]
+            rows[row + 1, block] = size[block] / count[block]
+            rows[row + 2, block] = linked[block] / size[block]
+            rows[row + 3, block] = prose[block] / all_prose
+    for block in range(len(kinds)):
+        rows[8, block] = copy_count[block]
+        rows[9, block] = copies[block] < block
+    return rows
 
 
-def _describe_places(tree: Tree, holders: Array, measures: Array) -> list[Array]:
-    tags, order, prose = tree.tags[holders], np.arange(len(holders)), _running_sum(measures[PROSE])
-    headline = np.argmax(np.minimum(measures[OF_TITLE], 1) * (1 + measures[HEADING]) + (tags == HEADLINE))
-    return [
-        tags,
-        tree.tags[tree.parents[holders]],
-        measures[LINKED] / measures[SIZE],
-        order / len(order),
-        order - headline,
-        (prose[:-1] - prose[headline]) / (prose[-1] + 1),
-        np.full(len(order), prose[-1]),
-        np.full(len(order), measures[LINKED].sum() / measures[SIZE].sum()),
-        np.convolve(measures[INPUTS], np.ones(7))[3:-3],
-    ]
+@kernel
+def _describe_places(tree: Tree, holders: Array, measures: Array) -> Array:
+    tags, parents, count = tree.tags, tree.parents, len(holders)
+    prose, inputs = _running_sum(measures[PROSE]), _running_sum(measures[INPUTS])
+    headline, best = 0, 0.0
+    for block in range(count):
+        fit = min(measures[OF_TITLE, block], 1) * (1 + measures[HEADING, block]) + (tags[holders[block]] == HEADLINE)
+        if fit > best:
+            headline, best = block, fit
+    rows = np.empty((7, count), np.float32)
+    for block in range(count):
+        rows[0, block] = tags[holders[block]]
+        rows[1, block] = tags[parents[holders[block]]]
+        rows[2, block] = measures[LINKED, block] / measures[SIZE, block]
+        rows[3, block] = block / count
+        rows[4, block] = block - headline
+        rows[5, block] = (prose[block] - prose[headline]) / (prose[-1] + 1)
+        rows[6, block] = inputs[min(block + 4, count)] - inputs[max(block - 3, 0)]
+    return rows
 
 
-def describe(tree: Tree, blocks: Blocks, title: str) -> Description:
-    measures, hashes = measure(tree, blocks, code_points(title))
-    layout = lay_out(tree, blocks)
-    kinds, starts = number_alike(layout.paths[blocks.holders]), blocks.offsets[:-1]
+@kernel
+def _describe_page(measures: Array, marks: Array, cues: Array, named_forum: bool) -> Array:
+    """The same for every block. Replies are main text in a forum, and comments under an article are not."""
+    count = len(cues)
+    prose = in_posts = in_comments = forum_cues = 0.0
+    for block in range(count):
+        prose += measures[PROSE, block]
+        in_posts += measures[PROSE, block] * (marks[_POST, block] > 0.3)
+        in_comments += measures[PROSE, block] * (marks[_COMMENT, block] >= 0)
+        forum_cues += cues[block] & _FORUM_CUE != 0
+    linked = measures[LINKED].sum() / measures[SIZE].sum()
+    values = (prose, linked, in_posts / (prose + 1), in_comments / (prose + 1), forum_cues / count, 1.0 * named_forum)
+    rows = np.empty((len(values), count), np.float32)
+    for row in range(len(values)):
+        rows[row] = values[row]
+    return rows
+
+
+def describe(outline: Outline) -> Description:
+    tree, blocks, measures = outline.tree, outline.blocks, outline.measures
+    layout, starts = lay_out(tree, blocks), blocks.offsets[:-1]
+    kinds, cousins = number_alike(layout.paths[blocks.holders]), number_alike(layout.paths[layout.containers[0]])
     cues = find_groups(blocks.characters, starts, np.minimum(blocks.offsets[1:], starts + _CUE_REACH), trie("text"))
+    marks = _describe_marks(tree, blocks.holders, layout, measures[PROSE])
     parts = [
         measures,
+        marks,
         _describe_spans(measures, layout),
-        _describe_marks(tree, blocks.holders, layout, measures[PROSE]),
         _describe_core(layout, measures[PROSE]),
-        _describe_cues(cues, (measures[PROSE] == 0) & (measures[LINKED] == 0)),
-        _describe_repeats(layout, measures, kinds, number_alike(hashes)),
+        _describe_cues(cues, measures),
+        _describe_repeats(measures, kinds, cousins, number_alike(outline.hashes)),
         _describe_places(tree, blocks.holders, measures),
+        _describe_page(measures, marks, cues, bool(groups_in([f"{outline.title} {outline.url}"], "page")[0])),
     ]
-    return Description(np.concatenate(parts, dtype=np.float32), measures, layout, kinds)
+    return Description(np.concatenate(parts, dtype=np.float32), measures[SIZE], layout, kinds)
 
 
 @kernel
@@ -197,7 +229,7 @@ def _describe_span_scores(layout: Layout, sizes: Array, kept: Array) -> Array:
     rows = np.empty((2 * len(starts), len(sizes)), np.float32)
     for span in range(len(starts)):
         for block in range(len(sizes)):
-            start, end = starts[span, block], ends[span, block]
+            start, end = np.uint64(starts[span, block]), np.uint64(ends[span, block])
             rows[2 * span, block] = (mass[end] - mass[start]) / (size[end] - size[start] + 1)
             rows[2 * span + 1, block] = (mass[end] - mass[start]) / (mass[-1] + 1)
     return rows
@@ -205,13 +237,13 @@ def _describe_span_scores(layout: Layout, sizes: Array, kept: Array) -> Array:
 
 def describe_scores(page: Description, scores: Array) -> Array:
     """The features of the second model: those of the first, and what it thought of each block's surroundings."""
-    sizes = page.measures[SIZE]
+    sizes = page.sizes
     kept = sizes * scores
     of_kind, total = _totals(page.kinds, kept), kept.sum() + 1
     own = [scores, scores / scores.max(), of_kind / _totals(page.kinds, sizes), of_kind / total, kept / total]
     parts = [
         page.features,
-        own,
+        np.array(own),
         _describe_span_scores(page.layout, sizes, kept),
         _describe_core(page.layout, kept * scores),
     ]

@@ -7,7 +7,7 @@ from taojin.text.webpage.blocks import Blocks, is_unspaced
 from taojin.text.webpage.tags import FAINT, HEADLINE, IMAGE, INPUT, LINK, STRONG, SUBHEADING, TEXT
 from taojin.text.webpage.tree import Tree
 
-# Rows of the table of measures. PROSE is the size outside links, less an allowance that a label or a menu item uses up.
+# Rows of the table of measures. PROSE is the size outside links, less an allowance that a mere label uses up.
 SIZE, PROSE, LINKED, STOPS, IMAGES, INPUTS, HEADING = range(7)
 COMMAS, DIGITS, CAPITALS, ENDING, LINKS, STRONG_SHARE, FAINT_SHARE, NODES, IN_TITLE, OF_TITLE = range(7, 17)
 MEASURES = 17
@@ -15,10 +15,10 @@ _ALLOWANCE = 30
 _HAN_SIZE = 2.5  # letters that say as much as one Han character, so that one model serves both scripts
 _TITLE_SLOTS = 1 << 13
 
-_LETTER, _STOP, _COMMA, _DIGIT, _CAPITAL, _COLON, _CLOSER, _ELLIPSIS = range(8)
+_LETTER, FULL_STOP, _COMMA, _DIGIT, _CAPITAL, _COLON, _CLOSER, _ELLIPSIS = range(8)
 _CLASSES = np.zeros(0x10000, np.uint8)
 for _class, _members in {
-    _STOP: ".!?。！？",
+    FULL_STOP: ".!?。！？",
     _COMMA: ",;，、；",
     _DIGIT: "0123456789",
     _CAPITAL: "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
@@ -31,7 +31,7 @@ for _class, _members in {
 
 @inline
 def _class_of(character: int) -> int:
-    return _CLASSES[min(character, 0xFFFF)]
+    return _CLASSES[np.uint16(min(character, 0xFFFF))]
 
 
 @kernel
@@ -43,13 +43,15 @@ def _count_characters(blocks: Blocks, table: Array) -> Array:
         start, end = offsets[block], offsets[block + 1]
         counts[:] = 0
         unspaced = digest = 0
-        for at in range(start, end):
-            counts[_class_of(characters[at])] += 1
+        for at in range(np.uint64(start), np.uint64(end)):
+            kind = _class_of(characters[at])
+            if kind != _LETTER:
+                counts[kind] += 1
             unspaced += is_unspaced(characters[at])
-            digest = digest * 1_000_003 + characters[at]
+            digest = digest * 33 + characters[at]
         size = end - start + (_HAN_SIZE - 1) * unspaced
         hashes[block], table[SIZE, block] = digest, size
-        table[STOPS, block], table[COMMAS, block] = counts[_STOP], counts[_COMMA]
+        table[STOPS, block], table[COMMAS, block] = counts[FULL_STOP], counts[_COMMA]
         table[DIGITS, block], table[CAPITALS, block] = counts[_DIGIT] / size, counts[_CAPITAL] / size
         is_cut = end - start > 2 and characters[end - 2] == characters[end - 3] == 0x2E
         table[ENDING, block] = _ELLIPSIS if is_cut else _class_of(characters[end - 1])
@@ -80,7 +82,9 @@ def _count_markup(tree: Tree, blocks: Blocks, table: Array) -> None:
 
 @inline
 def _slot(characters: Array, at: int) -> int:
-    return ((characters[at] | 32) * 7919 + (characters[at + 1] | 32) * 251 + (characters[at + 2] | 32)) % _TITLE_SLOTS
+    return (
+        (characters[at] | 32) * 7919 + (characters[at + 1] | 32) * 251 + (characters[at + 2] | 32)
+    ) & _TITLE_SLOTS - 1
 
 
 @kernel
@@ -103,6 +107,7 @@ def measure(tree: Tree, blocks: Blocks, title: Array) -> tuple[Array, Array]:
     """The table of measures, with a column per block, and a hash of each block's text."""
     table = np.zeros((MEASURES, len(blocks.holders)))
     hashes = _count_characters(blocks, table)
-    _count_markup(tree, blocks, table)
+    if len(hashes):
+        _count_markup(tree, blocks, table)
     _compare_with_title(blocks, title, table)
     return table, hashes

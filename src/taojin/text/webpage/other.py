@@ -1,7 +1,7 @@
 """trafilatura behind the same interface, for comparison and for those who prefer it."""
 
 from taojin.errors import TaojinError
-from taojin.text.webpage.document import parse_page, title_and_url
+from taojin.text.webpage.document import find_title, find_url, parse_page
 from taojin.text.webpage.extract import Page
 
 
@@ -16,7 +16,7 @@ def extract_with_trafilatura(html: str, keep_code: bool = True) -> Page:
     # lxml refuses lone surrogates and NULs.
     html = html.encode("utf-8", "replace").decode().replace("\0", "")
     document = parse_page(html)
-    title, url = title_and_url(document)
+    title, url = find_title(document), find_url(document)
     if not keep_code:  # removed beforehand, because trafilatura's fallbacks ignore its own pruning option
         html = document.remove("pre").html
     return Page(trafilatura.extract(html) or "", title, url)

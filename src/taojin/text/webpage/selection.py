@@ -1,35 +1,82 @@
-"""From the classifier's scores to the blocks that stay."""
+"""Choose the blocks of main text: by the classifier on an ordinary page, by a plain rule where it has no footing."""
 
 import numpy as np
 
-from taojin.text.compiled import Array
-from taojin.text.webpage.blocks import Blocks
-from taojin.text.webpage.features import Description, describe_scores
+from taojin.text.compiled import Array, kernel
+from taojin.text.webpage.features import describe, describe_scores
 from taojin.text.webpage.forest import load_forests, predict
-from taojin.text.webpage.measures import LINKED, SIZE
-from taojin.text.webpage.words import find_groups, trie
+from taojin.text.webpage.measures import ENDING, FULL_STOP, LINKED, SIZE
+from taojin.text.webpage.outline import Outline
+from taojin.text.webpage.tags import TAGS
+from taojin.text.webpage.tree import Tree
+from taojin.text.webpage.words import bit, find_groups, trie
 
 MIN_SCORE = 0.45
-_MAX_WALL_SIZE = 300  # about two sentences
+MAX_CLASSIFIED_BLOCKS = 50_000  # features take 2 kB a block
+MAX_BARE_LINKS = 3  # a page with so few links is a fragment or a document, and has no site around its text
+MIN_BULK_SIZE = 2000
+MAX_NOTICE_SIZE = 250  # about two sentences
+
+_FURNITURE_TAGS = sum(1 << TAGS[tag] for tag in ("nav", "footer", "aside", "noscript", "button"))
+_FURNITURE_NAMES = sum(
+    bit("names", group) for group in "undisplayed navigation footer side related share advert signup overlay".split()
+)
 
 
-def score_blocks(page: Description) -> Array:
+def score_blocks(outline: Outline) -> Array:
     first, second = load_forests()
+    page = describe(outline)
     return predict(second, describe_scores(page, predict(first, page.features)))
 
 
-def _is_wall(blocks: Blocks, page: Description, kept: Array) -> bool:
-    """Whether all that is left is a request to log in, to wait or to switch scripts on."""
-    if page.measures[SIZE, kept].sum() > _MAX_WALL_SIZE:
-        return False
-    return bool(
-        find_groups(blocks.characters, blocks.offsets[:-1][kept], blocks.offsets[1:][kept], trie("walls")).any()
-    )
+@kernel
+def _find_furniture(tree: Tree, written: Array) -> Array:
+    """Per node, whether it lies in a menu, footer or the like. A name on most of the text is only a wrapper's."""
+    parents, tags, names = tree.parents, tree.tags, tree.names
+    held, inside = written.copy(), np.zeros(len(tags), np.bool_)
+    for node in range(len(tags) - 1, 0, -1):
+        held[parents[node]] += held[node]
+    for node in range(1, len(tags)):
+        is_named = names[node] & _FURNITURE_NAMES != 0 and held[node] < max(held[0] / 2, MAX_NOTICE_SIZE)
+        inside[node] = inside[parents[node]] or is_named or _FURNITURE_TAGS >> tags[node] & 1
+    return inside
 
 
-def select_blocks(blocks: Blocks, page: Description, scores: Array) -> Array:
-    """The indexes of the blocks of main text."""
-    kept = scores >= MIN_SCORE
-    if not page.measures[LINKED].any():
-        kept[:] = True
-    return np.flatnonzero(kept & (not _is_wall(blocks, page, kept)))
+def _is_notice(outline: Outline, chosen: Array, group: str) -> Array:
+    """For each of the `chosen` blocks, whether it is short and has a word of that group."""
+    characters, offsets = outline.blocks.characters, outline.blocks.offsets
+    starts, is_short = offsets[:-1][chosen], outline.measures[SIZE, chosen] <= MAX_NOTICE_SIZE
+    found = find_groups(characters, starts, np.where(is_short, offsets[1:][chosen], starts), trie("verdicts"))
+    return found & bit("verdicts", group) != 0
+
+
+def _plain_text(outline: Outline) -> Array:
+    """Per block, whether nothing marks it as boilerplate."""
+    is_furniture = _find_furniture(outline.tree, outline.blocks.written)[outline.blocks.holders]
+    size, linked = outline.measures[SIZE], outline.measures[LINKED]
+    is_sentence = (outline.measures[ENDING] == FULL_STOP) & (linked <= 0.9 * size)
+    is_plain = ~is_furniture & (is_sentence | (linked <= size / 2))
+    is_plain[is_plain] = ~_is_notice(outline, is_plain, "rights")
+    return is_plain
+
+
+def _misses_the_bulk(outline: Outline, kept: Array) -> bool:
+    """A page with next to no links is not boilerplate throughout, though a table of figures may look so."""
+    size = outline.measures[SIZE]
+    total = size.sum()
+    return bool(total > MIN_BULK_SIZE and max(size[kept].sum(), outline.measures[LINKED].sum()) < total / 10)
+
+
+def choose(outline: Outline, scores: Array | None = None) -> Array:
+    """Per block, whether it is main text. Cross-validation passes `scores` of its own."""
+    if outline.links <= MAX_BARE_LINKS or not 0 < len(outline.hashes) <= MAX_CLASSIFIED_BLOCKS:
+        kept = _plain_text(outline)
+    else:
+        scores = score_blocks(outline) if scores is None else scores
+        kept = scores >= MIN_SCORE
+        if _misses_the_bulk(outline, kept):
+            kept |= _plain_text(outline)
+    # All that is left may be a request to log in, to wait or to switch scripts on.
+    if outline.measures[SIZE, kept].sum() <= MAX_NOTICE_SIZE and _is_notice(outline, kept, "wall").any():
+        kept[:] = False
+    return kept

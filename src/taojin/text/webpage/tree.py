@@ -1,5 +1,7 @@
 """A parsed page as flat arrays, so that kernels can walk it without recursion."""
 
+from collections import defaultdict
+from itertools import chain, compress, count, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -7,9 +9,10 @@ from turbohtml import Element, Text
 
 from taojin.text.compiled import Array, kernel
 from taojin.text.webpage.tags import TAGS, TEXT
-from taojin.text.webpage.words import code_points, find_groups, trie
+from taojin.text.webpage.words import code_points, groups_in, lengths
 
-_MARKED = '[role], [itemprop], [hidden], [style*="none"]'
+_KINDS: dict[type, int] = defaultdict(int, {Element: 1, Text: 2})
+_UNDISPLAYED = '[hidden], [style*="display:none"], [style*="display: none"]'
 
 
 class Tree(NamedTuple):
@@ -37,42 +40,43 @@ def _find_parents(child_counts: Array) -> Array:
     return parents
 
 
-def _copy_marks_to_class(body: Element) -> None:
-    """Few elements have these attributes, so one search is quicker than asking every element."""
-    for element in body.select(_MARKED):
-        hidden = "hidden" in element.attrs or "display:none" in (element.attr("style") or "").replace(" ", "")
-        marks = [element.attr(name) or "" for name in ("class", "role", "itemprop")]
-        element.attrs["class"] = " ".join(marks) + (" undisplayed" if hidden else "")
+def _other_names(body: Element) -> dict[Element, str]:
+    """Few elements have an id or a role, so a search is quicker than asking every element."""
+    names = {element: element.attr("id") or "" for element in body.select("[id]")}
+    for element in body.select("[role]"):
+        names[element] = f"{names.get(element, '')} {element.attr('role')}"
+    for element in body.select(_UNDISPLAYED):
+        names[element] = f"{names.get(element, '')} undisplayed"
+    return names
 
 
-def _lengths(strings: list[str]) -> Array:
-    return np.fromiter(map(len, strings), np.int64, len(strings))
-
-
-def _name_groups(names: list[str]) -> Array:
-    ends = (lengths := _lengths(names)).cumsum()
-    return find_groups(code_points("".join(names)), ends - lengths, ends, trie("names"))
+def _read_names(elements: list[Element]) -> tuple[Array, Array]:
+    """The `names` and `styles` of each element."""
+    classes: dict[str | None, int] = {"": 0}  # each distinct class -> the first element that has it
+    written = map(Element.attr, elements, repeat("class"), repeat(""))
+    styles = np.fromiter(map(classes.setdefault, written, count()), np.int64, len(elements))
+    others = _other_names(elements[0])
+    is_named = np.frombuffer(bytes(map(others.__contains__, elements)), np.bool_)
+    named = map(others.__getitem__, compress(elements, is_named.data))
+    groups = groups_in([*(name or "" for name in classes), *named], "names")
+    names = np.zeros(len(elements), np.int64)
+    names[np.fromiter(classes.values(), np.int64)] = groups[: len(classes)]
+    names[0] = 0  # the body's classes describe the whole page: "has-sidebar"
+    names = names[styles]
+    names[is_named] |= groups[len(classes) :]
+    return names, styles
 
 
 def flatten(body: Element) -> Tree:
-    _copy_marks_to_class(body)
-    nodes = [body, *body.descendants]
-    elements = [node for node in nodes if type(node) is Element]
-    texts = [node.data for node in nodes if type(node) is Text]
-    kinds = np.frombuffer(
-        bytes([1 if type(node) is Element else 2 if type(node) is Text else 0 for node in nodes]), "u1"
-    )
-    at_elements, at_texts = np.flatnonzero(kinds == 1), np.flatnonzero(kinds == 2)
-
-    child_counts, tags, names, styles = np.zeros((4, len(nodes)), np.int64)
-    child_counts[at_elements] = list(map(len, elements))
-    tags[at_elements] = [TAGS.get(element.tag, 0) for element in elements]
-    tags[at_texts] = TEXT
-    classes: dict[str, int] = {"": 0}
-    styles[at_elements] = [classes.setdefault(element.attr("class") or "", len(classes)) for element in elements]
-    names[at_elements] = _name_groups([element.attr("id") or "" for element in elements])
-    names |= _name_groups(list(classes))[styles]
-    names[0] = 0  # the body's classes describe the whole page: "has-sidebar"
-    offsets = np.zeros(len(nodes) + 1, np.int64)
-    offsets[at_texts + 1] = _lengths(texts)
+    """This is the costliest step of extraction, so its loops run in `map` and not in Python."""
+    kinds = np.frombuffer(bytes(map(_KINDS.__getitem__, map(type, chain([body], body.descendants)))), np.uint8)
+    is_element, is_text = kinds == _KINDS[Element], kinds == _KINDS[Text]
+    elements, texts = list(body.iter_elements(include_self=True)), list(body.strings)
+    child_counts, tags, names, styles = np.zeros((4, len(kinds)), np.int64)
+    child_counts[is_element] = np.fromiter(map(len, elements), np.int64, len(elements))
+    tags[is_element] = np.frombuffer(bytes([TAGS.get(element.tag, 0) for element in elements]), np.uint8)
+    tags[is_text] = TEXT
+    names[is_element], styles[is_element] = _read_names(elements)
+    offsets = np.zeros(len(kinds) + 1, np.int64)
+    offsets[1:][is_text] = lengths(texts)
     return Tree(_find_parents(child_counts), tags, names, styles, code_points("".join(texts)), offsets.cumsum())

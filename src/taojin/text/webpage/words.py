@@ -32,12 +32,12 @@ def bit(section: str, group: str) -> int:
 def trie(section: str) -> Trie:
     words = [(word, bit(section, group)) for group, listed in GROUPS[section].items() for word in listed.split()]
     alphabet = sorted({character for word, _ in words for character in word})
-    letters = np.zeros(_LAST + 1, np.int16)
+    letters = np.zeros(_LAST + 1, np.uint16)
     for column, character in enumerate(alphabet, 1):
         letters[code_points(" -_" if character == "_" else character + character.upper())] = column
     prefixes = sorted({word[:length] for word, _ in words for length in range(len(word) + 1)})
     states = {prefix: state for state, prefix in enumerate(prefixes)}
-    steps = np.zeros((len(states), len(alphabet) + 1), np.int16)
+    steps = np.zeros((len(states), len(alphabet) + 1), np.uint16)
     for prefix in prefixes[1:]:
         steps[states[prefix[:-1]], letters[ord(prefix[-1])]] = states[prefix]
     whole, partial = np.zeros((2, len(states)), np.int64)
@@ -59,16 +59,30 @@ def find_groups(characters: Array, starts: Array, ends: Array, words: Trie) -> A
     letters, steps, whole, partial = words
     found = np.zeros(len(starts), np.int64)
     for string in range(len(starts)):
-        start, end = starts[string], ends[string]
+        start, end = np.uint64(starts[string]), np.uint64(ends[string])  # unsigned indexes need no check for sign
+        bits = before = 0
         for first in range(start, end):
-            if first > start and _same_word(characters[first - 1], characters[first]):
+            goes_on, before = _same_word(before, characters[first]), characters[first]
+            if goes_on:
                 continue
-            state = 0
+            state = np.uint16(0)
             for at in range(first, end):
-                state = steps[state, letters[min(characters[at], _LAST)]]
+                state = steps[state, letters[np.uint16(min(characters[at], _LAST))]]
                 if state == 0:
                     break
-                found[string] |= partial[state]
-                if whole[state] and (at + 1 == end or not _same_word(characters[at], characters[at + 1])):
-                    found[string] |= whole[state]
+                bits |= partial[state]
+                after = at + np.uint64(1)
+                if whole[state] and (after == end or not _same_word(characters[at], characters[after])):
+                    bits |= whole[state]
+        found[string] = bits
     return found
+
+
+def lengths(strings: list[str]) -> Array:
+    return np.fromiter(map(len, strings), np.int64, len(strings))
+
+
+def groups_in(strings: list[str], section: str) -> Array:
+    ends = (sizes := lengths(strings)).cumsum()
+    # A writable copy, or numba would compile the kernel a second time for read-only arrays.
+    return find_groups(code_points("".join(strings)).copy(), ends - sizes, ends, trie(section))

@@ -1,0 +1,31 @@
+"""Everything that is read from a page before anything is judged."""
+
+from typing import NamedTuple
+
+from taojin.text.compiled import Array
+from taojin.text.webpage.blocks import Blocks, cut_blocks
+from taojin.text.webpage.document import find_title, find_url, parse_page, remove_menus, visible_body
+from taojin.text.webpage.measures import LINKS, measure
+from taojin.text.webpage.tree import Tree, flatten
+from taojin.text.webpage.words import code_points
+
+
+class Outline(NamedTuple):
+    title: str | None
+    url: str | None
+    tree: Tree
+    blocks: Blocks
+    measures: Array  # measure, block -> value
+    hashes: Array  # of each block's text
+    links: int  # on the whole page, menus included
+
+
+def read_outline(html: str) -> Outline:
+    document = parse_page(html)
+    title, url = find_title(document), find_url(document)
+    body = visible_body(document)
+    menu_links = remove_menus(body)
+    tree = flatten(body)
+    blocks = cut_blocks(tree)
+    measures, hashes = measure(tree, blocks, code_points(title or ""))
+    return Outline(title, url, tree, blocks, measures, hashes, menu_links + int(measures[LINKS].sum()))
