@@ -4,6 +4,7 @@ stages:
   fingerprint:
     cmd: sh stage.sh fingerprint
     always_changed: true
+    params: [sources]
     outs:
       - data/fingerprints
 

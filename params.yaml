@@ -7,10 +7,16 @@ input:
   seed: 0                              # Chooses the sample.
 
 ingest:
+  format: null                         # Read every file as json, csv, text, html, xml and so on. null: by its ending.
+  split: file                          # What one document is in a text file: file, paragraph or line.
+  record_tag: null                     # The XML element that is one record. null: find it.
   text_field: null                     # The field that holds the text. null: find it by its usual names.
   id_field: null                       # The field that holds the id. null: find it, or make ids from file and line.
   max_record_mb: 200                   # A larger record is listed as unreadable.
   shard_mb: 8                          # Input per shard: the unit of work, of caching and of memory.
+  html:
+    extractor: taojin                  # What finds a page's main text: taojin, or trafilatura if it is installed.
+    keep_code: true                    # Keep a page's code blocks.
 
 normalize:
   fix_mojibake: true                   # Restore text that was decoded with the wrong codec.
@@ -83,3 +89,5 @@ export:
 report:
   examples: 3                          # Example documents per reason for dropping.
   seed: 0                              # Chooses the examples.
+
+sources: {}                            # Named parts of the input with a fixed content type or thresholds of their own. See docs/sources.md.

@@ -2,7 +2,8 @@ import pytest
 from helpers import ROOT
 
 from taojin import TaojinError
-from taojin.stages.params import Parameters, default_yaml, flatten, load, parse_settings, parse_yaml, read_file
+from taojin.stages.params import Parameters, default_yaml, load, parse_settings, parse_yaml, read_file
+from taojin.stages.section import flatten
 
 
 def test_the_generated_file_holds_every_default_with_a_comment():

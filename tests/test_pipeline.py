@@ -9,14 +9,28 @@ from helpers import SAMPLE, articles, rows, texts, write_jsonl
 
 import taojin
 from taojin import TaojinError
-from taojin.stages.params import Parameters, flatten, load
+from taojin.engine.pool import Pool
+from taojin.stages.base import Job, SurveyStage
+from taojin.stages.params import Parameters, load
 from taojin.stages.pipeline import STAGES, build
+from taojin.stages.routing import routed
+from taojin.stages.section import flatten
+from taojin.store.folder import RunFolder
+from taojin.store.parquet import write_table
 
 SMALL_SHARDS = {"ingest.shard_mb": 0.01}
 
 
 def reused(run):
     return {step.stage: run.cost(step).shards_reused for step in run.manifest.steps}
+
+
+def measured(stage, documents, folder):
+    if not isinstance(stage, SurveyStage):
+        return stage.measure(documents)
+    write_table(stage.survey(documents), folder / "survey.parquet")
+    (findings,) = stage.findings(Job(RunFolder(folder), Pool(1)), [folder / "survey.parquet"])
+    return stage.measure_with(documents, findings)
 
 
 def test_every_record_is_accounted_for(sample_run):
@@ -75,7 +89,7 @@ def test_a_new_threshold_measures_nothing_again_and_is_not_served_stale(tmp_path
 
 
 @pytest.mark.parametrize("stage", [name for name in STAGES if name not in ("ingest", "export")])
-def test_parameters_that_only_decide_do_not_affect_measuring(sample_run, stage):
+def test_parameters_that_only_decide_do_not_affect_measuring(sample_run, stage, tmp_path):
     usual = build(stage, Parameters())
     deciding = dict(flatten(usual.params.model_dump())).keys() - dict(flatten(usual.params.measuring())).keys()
     other = usual
@@ -86,8 +100,8 @@ def test_parameters_that_only_decide_do_not_affect_measuring(sample_run, stage):
             except TaojinError:
                 continue
     assert (other.params != usual.params) == bool(deciding)
-    documents = next(sample_run.version("ingest").shards()).documents()
-    assert other.measure(documents).equals(usual.measure(documents))
+    documents = routed(next(sample_run.version("ingest").shards()), usual.needs)
+    assert measured(other, documents, tmp_path).equals(measured(usual, documents, tmp_path))
 
 
 def test_changed_and_added_input_is_read_and_the_rest_reused(tmp_path):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from taojin.analysis.examples import Example, Grouping, by_reason, draw, texts_by_id, where
-from taojin.analysis.signals import stage_of
+from taojin.stages.pipeline import rebuild
 from taojin.store.manifest import Step
 from taojin.store.run import Version
 
@@ -34,7 +34,7 @@ class Card(NamedTuple):
 def reasons(steps: Iterable[Step]) -> list[Reason]:
     rows = []
     for step in steps:
-        stage = stage_of(step)
+        stage = rebuild(step)
         meanings = {
             limit.rule: f"{limit.description} {'Below' if limit.is_minimum else 'Above'} {limit.bound:g}."
             for limit in stage.limits()

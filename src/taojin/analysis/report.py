@@ -11,7 +11,8 @@ from taojin.analysis.profile import profile
 from taojin.analysis.signals import sum_signals
 from taojin.paths import replacing
 from taojin.stages.export.params import ReportParams
-from taojin.stages.params import Parameters, flatten
+from taojin.stages.params import Parameters
+from taojin.stages.section import flatten
 from taojin.store.run import Run
 
 
@@ -51,5 +52,5 @@ def _changed_parameters(run: Run) -> list[tuple[str, str]]:
     return [
         (key, json.dumps(value, ensure_ascii=False))
         for key, value in used
-        if value != defaults.get(key) and key != "input.path"
+        if value != defaults.get(key) and key != "input.path" and not key.startswith("by_source.")
     ]

@@ -7,19 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from taojin.stages.base import Stage
-from taojin.stages.params import load
-from taojin.stages.pipeline import build
-from taojin.store.manifest import Step
 from taojin.store.run import Version
 from taojin.store.shard import tally
 
 SAMPLE_ROWS = 200_000
-
-
-def stage_of(step: Step) -> Stage[Any]:
-    """The stage with the parameters that it ran under."""
-    return build(step.stage, load(step.parameters))
 
 
 def signal_tables(version: Version) -> Iterator[pa.Table]:

@@ -2,13 +2,16 @@
 
 import inspect
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from taojin.engine.pool import Pool
 from taojin.errors import TaojinError
@@ -18,8 +21,12 @@ from taojin.stages.verdicts import Verdicts
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import Fingerprint, Step
 from taojin.store.shard import Shard
+from taojin.text.compiled import Array
 
 Params = TypeVar("Params", bound=Section)
+
+
+_DETECTORS = {"language": "language", "content_type": "content"}
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Job:
 @dataclass
 class Stage(Generic[Params]):
     params: Params
+    by_source: dict[str, Params] = field(default_factory=dict)
+    """The parameters of each named source that has thresholds of its own for this stage."""
 
     name: ClassVar[str]
     libraries: ClassVar[tuple[str, ...]] = ()
@@ -38,6 +47,8 @@ class Stage(Generic[Params]):
     detectors: ClassVar[tuple[str, ...]] = ()
     """The folders of `taojin.text` that it uses."""
     models: ClassVar[tuple[str, ...]] = ()
+    needs: ClassVar[tuple[str, ...]] = ()
+    """`language`, `content_type` or both. They become columns of the documents, and of the signals."""
     reasons: ClassVar[dict[str, str]] = {}
     """What each reason for dropping means. A limit's meaning is its parameter's comment."""
 
@@ -46,7 +57,8 @@ class Stage(Generic[Params]):
         return {}
 
     def parameters(self) -> dict[str, object]:
-        return {self.name: self.params.model_dump()}
+        own = {self.name: self.params.model_dump()}
+        return own | ({"by_source": {k: v.model_dump() for k, v in self.by_source.items()}} if self.by_source else {})
 
     def limits(self) -> list[Limit]:
         return list(self.params.limits())
@@ -57,11 +69,13 @@ class Stage(Generic[Params]):
             files = {name: hash_file(path) for name, path in self.files().items()}
         except OSError as error:
             raise TaojinError(f"{self.name} cannot read {error.filename}: {error.strerror}.") from None
+        detectors = {*self.detectors, *(_DETECTORS[need] for need in self.needs)}
+        models = [*self.models, *(["language.ftz"] if "language" in detectors else [])]
         return Fingerprint(
-            code=hash_source([own, *(PACKAGE / "text" / name for name in self.detectors)]),
+            code=hash_source([own, *(PACKAGE / "text" / name for name in detectors)]),
             shared_code=_shared_code(),
             libraries={"unicode": unicodedata.unidata_version} | {name: version(name) for name in self.libraries},
-            models={name: hash_file(PACKAGE / "models" / name) for name in self.models},
+            models={name: hash_file(PACKAGE / "models" / name) for name in sorted(set(models))},
             files=files,
         )
 
@@ -85,13 +99,61 @@ class ShardStage(Stage[Params]):
     def decide(self, signals: pa.Table) -> pa.Table:
         return Verdicts(len(signals)).enforce(self.limits(), signals).table()
 
+    def stored_signals(self, shard: Shard) -> pa.Table:
+        """What `decide` gets: the measurements but for edits, and the columns of `needs`."""
+        signals = shard.measured(self.name)
+        return signals.rename_columns({f"_{need}": need for need in self.needs})
+
+    def judge(self, shard: Shard, signals: pa.Table) -> pa.Table:
+        """Decide each document under the thresholds of its source."""
+        if not self.by_source:
+            return self.decide(signals)
+        names = shard.lookup(shard.verdicts("ingest"), "source_name", signals["row"])
+        variant = pc.index_in(names, pa.array(self.by_source)).fill_null(-1).to_numpy() + 1
+        stages = [self, *(type(self)(params) for params in self.by_source.values())]
+        verdicts = pa.concat_tables(stage.decide(signals) for stage in stages)
+        return verdicts.take(variant * len(signals) + np.arange(len(signals)))
+
+
+class SurveyStage(ShardStage[Params]):
+    """A stage whose measuring depends on the whole corpus. It surveys every shard first."""
+
+    def surveying(self) -> object:
+        """The parameters that affect `survey`."""
+        return self.params.measuring()
+
+    def survey(self, documents: pa.Table) -> pa.Table:
+        """Any table. It is cached as measurements are."""
+        raise NotImplementedError
+
+    def findings(self, job: Job, surveys: list[Path]) -> Iterable[Array]:
+        """For each shard, what it needs to know of the corpus, and no more: a change measures the shard again."""
+        raise NotImplementedError
+
+    def measure_with(self, documents: pa.Table, findings: Array) -> pa.Table:
+        """Takes the place of `measure`."""
+        raise NotImplementedError
+
 
 class CorpusStage(ShardStage[Params]):
     """A stage that needs every shard's signals before it can decide."""
 
     def decide_all(self, job: Job, shards: list[Shard]) -> list[pa.Table]:
-        """Verdicts for each shard. The shards stand just before this stage, and hold its measurements."""
+        """Verdicts for each shard. The shards stand just before this stage, and hold its measurements.
+
+        Calling `judge` for each makes the thresholds of named sources apply.
+        """
         raise NotImplementedError
+
+
+def extra_version(library: str, extra: str) -> str:
+    """The version of an optional library that a parameter asks for."""
+    try:
+        return version(library)
+    except PackageNotFoundError:
+        raise TaojinError(
+            f"These parameters need {library}. In taojin's folder, run: pip install '.[{extra}]'"
+        ) from None
 
 
 @cache

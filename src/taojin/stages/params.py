@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -20,7 +20,8 @@ from taojin.stages.language.params import LanguageParams
 from taojin.stages.normalize.params import NormalizeParams
 from taojin.stages.rules.params import RulesParams
 from taojin.stages.safety.params import SafetyParams
-from taojin.stages.section import Section
+from taojin.stages.section import Section, flatten
+from taojin.stages.sources import Sources
 from taojin.text.encoding import decode
 
 _HEADER = """\
@@ -39,6 +40,17 @@ class Parameters(Section):
     dedup: DedupParams = DedupParams()
     export: ExportParams = ExportParams()
     report: ReportParams = ReportParams()
+    sources: Sources = Field(default={})
+    """Named parts of the input with a fixed content type or thresholds of their own. See docs/sources.md."""
+
+    def for_source(self, name: str) -> "Parameters":
+        """The parameters under which one named source is judged."""
+        general = self.model_copy(update={"sources": {}})
+        theirs = load(general.model_dump(), self.sources[name].set or {})
+        corpus_wide = [dict(flatten(p.measuring() | {"dedup": p.dedup.model_dump()})) for p in (general, theirs)]
+        if changed := [key for key, value in corpus_wide[1].items() if value != corpus_wide[0].get(key)]:
+            raise TaojinError(f"sources.{name} cannot set {changed[0]}, which applies to the whole corpus.")
+        return theirs
 
 
 def sections_of(stage: str) -> tuple[str, ...]:
@@ -85,35 +97,43 @@ def load(*layers: Mapping[str, Any]) -> Parameters:
     """
     merged = Parameters().model_dump()
     known = [key for key, _ in flatten(merged, branches=True)]
+    free = [key for key, value in flatten(merged, branches=True) if value == {}]  # their keys are the user's names
     for layer in layers:
         for key, value in flatten(layer):
-            if key not in known:
+            is_free = any(key.startswith(f"{section}.") for section in free)
+            if key not in known and not is_free:
                 raise TaojinError(f"Unknown parameter {key}.{_suggestion(key, known)}")
-            *parents, last = key.split(".")
-            holder = merged
-            for parent in parents:
-                holder = holder[parent]
-            if not isinstance(holder[last], dict):
-                holder[last] = copy.deepcopy(value)
-            elif value is not None:  # a heading whose keys are all commented out is null
-                raise TaojinError(f"{key} is a section. Set one of its keys, such as {key}.{next(iter(holder[last]))}.")
+            _assign(merged, key, value, is_free)
     try:
-        return Parameters.model_validate(merged)
+        params = Parameters.model_validate(merged)
     except ValidationError as error:
-        problem = error.errors()[0]
-        path = ".".join(map(str, problem["loc"]))
-        key = max((key for key in known if f"{path}.".startswith(f"{key}.")), key=len)
-        message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
-        raise TaojinError(f"{key} cannot be {problem['input']!r}: {message}.") from None
+        raise TaojinError(_explain(error.errors()[0], known, free)) from None
+    for name in params.sources:
+        params.for_source(name)
+    return params
 
 
-def flatten(values: Mapping[str, Any], branches: bool = False) -> Iterator[tuple[str, Any]]:
-    """Dotted keys and their values."""
-    for key, value in values.items():
-        if branches or not isinstance(value, Mapping):
-            yield str(key), value
-        if isinstance(value, Mapping):
-            yield from ((f"{key}.{inner}", leaf) for inner, leaf in flatten(value, branches))
+def _assign(values: dict[str, Any], key: str, value: Any, is_free: bool) -> None:
+    *parents, last = key.split(".")
+    for parent in parents:
+        if not isinstance(values.get(parent), dict):
+            values[parent] = {}
+        values = values[parent]
+    if is_free or not isinstance(values[last], dict):
+        values[last] = copy.deepcopy(value)
+    elif value is not None:  # a heading whose keys are all commented out is null
+        raise TaojinError(f"{key} is a section. Set one of its keys, such as {key}.{next(iter(values[last]), 'NAME')}.")
+
+
+def _explain(problem: Mapping[str, Any], known: list[str], free: list[str]) -> str:
+    path = ".".join(map(str, problem["loc"]))
+    key = max((key for key in known if f"{path}.".startswith(f"{key}.")), key=len)
+    if problem["type"] == "extra_forbidden":
+        return f"Unknown parameter {path}."
+    message = problem["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if problem["type"] == "missing" or isinstance(problem["input"], dict):
+        return f"{path}: {message}."
+    return f"{path if key in free else key} cannot be {problem['input']!r}: {message}."
 
 
 def _suggestion(key: str, known: list[str]) -> str:
@@ -126,9 +146,8 @@ def default_yaml() -> str:
     """A new workbench's params.yaml."""
     out = io.StringIO()
     out.write(_HEADER)
-    for name, section in Parameters():
-        out.write(f"\n{name}:\n")
-        out.writelines(_yaml_lines(section, "  "))
+    for line in _yaml_lines(Parameters(), ""):
+        out.write(line if line.startswith(" ") else f"\n{line}")
     return out.getvalue()
 
 

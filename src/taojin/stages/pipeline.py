@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from typing import Any
 
 from taojin.stages import sharded
-from taojin.stages.base import CorpusStage, Job, ShardStage, Stage
+from taojin.stages.base import CorpusStage, Job, ShardStage, Stage, SurveyStage
 from taojin.stages.dedup.stage import Dedup
 from taojin.stages.export.stage import Export
 from taojin.stages.ingest.stage import Ingest
 from taojin.stages.language.stage import Language
 from taojin.stages.normalize.stage import Normalize
-from taojin.stages.params import Parameters
+from taojin.stages.params import Parameters, load
 from taojin.stages.rules.stage import Rules
 from taojin.stages.safety.stage import Safety
 from taojin.store import cache
@@ -24,7 +24,20 @@ STAGES: dict[str, type[Stage[Any]]] = {
 
 
 def build(name: str, params: Parameters) -> Stage[Any]:
-    return Ingest(params.ingest, params.input) if name == "ingest" else STAGES[name](getattr(params, name))
+    if name == "ingest":
+        return Ingest(params.ingest, input=params.input, sources=params.sources)
+    own = getattr(params, name)
+    by_source = {source: getattr(params.for_source(source), name) for source in params.sources}
+    return STAGES[name](own, {source: theirs for source, theirs in by_source.items() if theirs != own})
+
+
+def rebuild(step: Step) -> Stage[Any]:
+    """The stage with the parameters that it ran under."""
+    values = dict(step.parameters)
+    by_source = values.pop("by_source", {})
+    stage = build(step.stage, load(values))
+    stage.by_source = {name: type(stage.params).model_validate(theirs) for name, theirs in by_source.items()}
+    return stage
 
 
 def run_stages(job: Job, params: Parameters, names: Collection[str], after: StageManifest | None = None) -> None:
@@ -74,7 +87,8 @@ def _groups(planned: list[tuple[Any, Step]]) -> Iterator[list[tuple[Any, Step]]]
     """Stages that can share one pass over the shards."""
     group: list[tuple[Any, Step]] = []
     for stage, step in planned:
-        if group and not (isinstance(stage, ShardStage) and _decides_alone(group[-1][0])):
+        joins = isinstance(stage, ShardStage) and not isinstance(stage, SurveyStage)
+        if group and not (joins and _decides_alone(group[-1][0])):
             yield group
             group = []
         group.append((stage, step))

@@ -1,6 +1,6 @@
 """The base of every section of params.yaml. A field's docstring is its comment there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
@@ -52,3 +52,12 @@ class Section(BaseModel):
                 yield from value.limits()
             elif name.startswith(("min_", "max_")) and LIMIT in field.metadata and value is not None:
                 yield Limit(name, value, field.description or "")
+
+
+def flatten(values: Mapping[str, Any], branches: bool = False) -> Iterator[tuple[str, Any]]:
+    """Dotted keys and their values."""
+    for key, value in values.items():
+        if branches or not isinstance(value, Mapping):
+            yield str(key), value
+        if isinstance(value, Mapping):
+            yield from ((f"{key}.{inner}", leaf) for inner, leaf in flatten(value, branches))

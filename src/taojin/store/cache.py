@@ -28,23 +28,24 @@ def ensure(folder: RunFolder, key: str, measure: Callable[[], pa.Table]) -> bool
     return cached
 
 
-def publish(folder: RunFolder, key: str, stage: str, shard: int) -> None:
-    _link(entry(folder, key), folder.measured(stage, shard))
+def publish(folder: RunFolder, key: str, path: Path) -> None:
+    _link(entry(folder, key), path)
 
 
 def recall(folder: RunFolder, stage: str) -> None:
     """Put what a stage's folder holds into the cache, so that the next version can reuse it."""
     manifest = StageManifest.read(folder.manifest(stage))
     for shard, keys in enumerate(manifest.shards if manifest else []):
-        if folder.measured(stage, shard).exists() and not entry(folder, keys.measured).exists():
-            _link(folder.measured(stage, shard), entry(folder, keys.measured))
+        for key, path in ((keys.measured, folder.measured(stage, shard)), (keys.survey, folder.survey(stage, shard))):
+            if key and path.exists() and not entry(folder, key).exists():
+                _link(path, entry(folder, key))
 
 
 def withdraw(folder: RunFolder, stage: str) -> None:
     """Remove a stage's version, leaving its measurements in the cache."""
     recall(folder, stage)
     folder.manifest(stage).unlink(missing_ok=True)
-    for pattern in ("*.measured.parquet", "*.verdicts.parquet", ".*.partial"):
+    for pattern in ("*.measured.parquet", "*.verdicts.parquet", "*.survey.parquet", ".*.partial"):
         for path in folder.stage(stage).glob(pattern):
             path.unlink()
     if folder.stage(stage).exists() and not any(folder.stage(stage).iterdir()):

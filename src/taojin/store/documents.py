@@ -8,6 +8,7 @@
 | `names`    | where in the record each segment came from, such as `messages/0/content` |
 | `roles`    | each segment's part: `text`, `system`, `prompt` or `reply`               |
 | `layout`   | the names of the record's other fields in their order, as JSON           |
+| `fixed_type` | the content type that the user gave its source, or null               |
 | `field:*`  | those fields                                                             |
 """
 

@@ -60,6 +60,9 @@ class RunFolder:
     def verdicts(self, stage: str, shard: int) -> Path:
         return self.stage(stage) / f"{shard:06}.verdicts.parquet"
 
+    def survey(self, stage: str, shard: int) -> Path:
+        return self.stage(stage) / f"{shard:06}.survey.parquet"
+
     def part(self, shard: int, suffix: str = "parquet") -> str:
         return f"part-{shard:06}.{suffix}"
 

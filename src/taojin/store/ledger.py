@@ -11,7 +11,7 @@ from taojin.store.shard import VERDICT, Shard, is_signal, kept
 def ledger(shard: Shard) -> pa.Table:
     origin = shard.measured("ingest", "source", "line", "_unreadable")
     size = len(origin)
-    names = ["stage", "reason", "value", "limit", "duplicate_of", "language"]
+    names = ["stage", "reason", "value", "limit", "duplicate_of", "language", "content_type"]
     columns = {name: pa.nulls(size, pa.float64() if name in ("value", "limit") else pa.string()) for name in names}
     for stage in shard.stages:
         signals = shard.signals(stage)

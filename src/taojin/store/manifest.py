@@ -52,6 +52,8 @@ class ShardKeys(BaseModel):
     """The name of this stage's measurements in the shard cache."""
     output: str
     """A hash of the documents that leave the stage, from which the next stage makes its `measured`."""
+    survey: str | None = None
+    """The name of what the stage noted about this shard for its look at the whole corpus, if it takes one."""
 
 
 class Stored(BaseModel):

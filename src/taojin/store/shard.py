@@ -55,6 +55,7 @@ class Shard:
         content = read_table(self.folder.measured(stage, self.index), is_record)
         if documents is None:
             documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
+            documents = documents.append_column("fixed_type", verdicts["_fixed_type"])
         return apply_edits(documents, content, kept(verdicts) if drop else None)
 
     def measured(self, stage: str, *names: str) -> pa.Table:
@@ -64,6 +65,11 @@ class Shard:
 
     def verdicts(self, stage: str) -> pa.Table:
         return read_table(self.folder.verdicts(stage, self.index))
+
+    @staticmethod
+    def lookup(table: pa.Table, name: str, rows: pa.ChunkedArray) -> pa.Array:
+        """A column of an earlier stage's table, for some of its rows."""
+        return column(table, name).take(np.searchsorted(table["row"].to_numpy(), rows.to_numpy()))
 
     def signals(self, stage: str) -> pa.Table:
         """`row`, the verdict and the signals of each document that reached `stage`."""

@@ -4,11 +4,14 @@ import contextlib
 import json
 import os
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from taojin.analysis.metrics import metrics
 from taojin.analysis.report import write_report
-from taojin.analysis.views import RunView, View
+from taojin.analysis.views.base import View
+from taojin.analysis.views.run import RunView
 from taojin.engine.pool import Pool
 from taojin.errors import TaojinError
 from taojin.paths import replacing
@@ -41,4 +44,9 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
         write_report(run, settings.report, bench.report)
         with replacing(bench.metrics) as partial:
             partial.write_text(json.dumps(metrics(run), indent=2) + "\n")
-    return RunView(run) if name in ("export", "report") else View(run.version(name))
+    return RunView(run) if name in ("export", "report") else _view(name)(run.version(name))
+
+
+def _view(stage: str) -> type[View]:
+    module = f"taojin.analysis.views.{stage}"
+    return getattr(import_module(module), f"{stage.title()}View") if find_spec(module) else View

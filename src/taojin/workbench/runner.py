@@ -33,7 +33,11 @@ def write_fingerprints(bench: Workbench) -> None:
     params = bench.params()
     display = hash_source([PACKAGE / "analysis", PACKAGE / "workbench" / "notebook.py", PACKAGE / "text" / "pii"])
     for name in (*STAGES, "report"):
-        fingerprint = build(name, params).fingerprint().model_dump() if name in STAGES else {}
+        fingerprint = {}
+        if name in STAGES:
+            # With the parameters, because each stage depends on only its own part of `sources`.
+            step = build(name, params).plan("")
+            fingerprint = step.fingerprint.model_dump() | {"parameters": step.parameters}
         with replacing(bench.root / RUN_FOLDER / "fingerprints" / f"{name}.json") as partial:
             partial.write_text(json.dumps(fingerprint | {"display_code": display}, indent=1) + "\n")
 

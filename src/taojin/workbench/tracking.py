@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from taojin.analysis.metrics import metrics
 from taojin.hashing import hash_values
-from taojin.stages.params import flatten
+from taojin.stages.section import flatten
 from taojin.store.run import Run
 from taojin.text.excerpt import excerpt
 from taojin.workbench.bench import Workbench

@@ -9,8 +9,14 @@ import pyarrow as pa
 
 from taojin.hashing import hash_values
 
+MAX_DEPTH = 100
+DETAIL_CHARS = 2000
 PROBLEMS = {
     "invalid_json": "The line is not valid JSON.",
+    "invalid_xml": "The record is not well-formed XML.",
+    "too_many_cells": "The row has more cells than the header. A delimiter in its text needs quoting.",
+    "http_error": "The archived response is a redirect or an error.",
+    "not_a_page": "The archived response is neither a web page nor plain text.",
     "not_an_object": "The record is not an object with named fields.",
     "no_text_field": "No field has a usual name for text. Set ingest.text_field.",
     "ambiguous_text_field": "Several fields could be the text. Set ingest.text_field.",
@@ -20,7 +26,7 @@ PROBLEMS = {
     "too_deep": "The record is nested more than 100 levels deep.",
     "too_many_fields": "The records here have more than 2,000 different fields between them.",
     "damaged_file": "The file is cut short or corrupt from here on.",
-    "unknown_format": "The file is of a kind that taojin does not read.",
+    "unknown_format": "The file is of no kind that taojin knows by its name. Set ingest.format.",
 }
 
 
@@ -32,7 +38,15 @@ class Problem(NamedTuple):
     """The start of the record, or what went wrong. It is raw text."""
 
 
-Record = tuple[int, dict[str, Any] | Problem]
+class Whole(NamedTuple):
+    """A record whose reader already knows which part is the text."""
+
+    kind: str
+    text: str | bytes
+    fields: dict[str, Any]
+
+
+Record = tuple[int, dict[str, Any] | Whole | Problem]
 """The line or record number, and the fields."""
 
 

@@ -1,18 +1,39 @@
 """Find a record's id and text among its fields."""
 
-from collections.abc import Callable
+import re
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from taojin.stages.ingest.dialogues import canonical, dialogue_fields, strings
 from taojin.stages.ingest.pieces import Problem
+from taojin.text.encoding import decode
 
+TEXT, CODE, HTML = "text", "code", "html"
+HTML_NAMES = (HTML, "raw_html", "page_html", "html_content", "网页")
 # In order of preference. Two names of one rank in a record are ambiguous.
 TEXT_NAMES = (
-    ("text",),
-    ("content", "contents", "body", "正文", "内容", "文本", "內容", "raw_content", "raw_text", "full_text"),
-    ("document", "article", "passage", "paragraph", "sentence", "review", "comment", "code", "文章", "评论"),
+    (TEXT,),
+    (
+        "content",
+        "contents",
+        "body",
+        "正文",
+        "内容",
+        "文本",
+        "內容",
+        "raw_content",
+        "raw_text",
+        "full_text",
+        "content:encoded",
+    ),
+    HTML_NAMES,
+    ("document", "article", "passage", "paragraph", "paragraphs", "sentence", "review", "comment", "文章", "评论"),
+    (CODE, "description"),
 )
-ID_NAMES = ("id", "_id", "doc_id", "docid", "document_id", "uid", "uuid", "编号", "編號")
+ID_NAMES = ("id", "_id", "doc_id", "docid", "docno", "document_id", "uid", "uuid", "guid", "编号", "編號")
+_SURE_DIALOGUE = {"instruction", "messages", "conversations"}  # Alpaca's `text` field is only these, joined
+_WHOLE_PAGE = re.compile(r"\s{0,200}(?:<\?xml[^>]{0,200}>\s{0,200})?<(?:!doctype html|html[\s>])", re.IGNORECASE)
 
 
 class Segments(NamedTuple):
@@ -21,52 +42,86 @@ class Segments(NamedTuple):
     roles: tuple[str, ...]
 
 
-class Shape(NamedTuple):
+@dataclass(frozen=True)
+class Shape:
+    """How to read every record that has exactly these fields."""
+
+    fields: tuple[str, ...]
     id_field: str | None
-    take: Callable[[dict[str, Any]], Segments | Problem]
-    """Removes the text from a record, and returns it."""
+    candidates: list[str]
+    dialogue: list[tuple[str, str]]
 
+    @property
+    def has_text(self) -> bool:
+        return bool(self.candidates or self.dialogue)
 
-def canonical(name: str) -> str:
-    """Field names match in any letter case, and with stray spaces."""
-    return name.strip().casefold().replace(" ", "_").replace("-", "_")
+    @property
+    def text_field(self) -> str:
+        return self.candidates[0] if len(self.candidates) == 1 else ""
+
+    def take(self, record: dict[str, Any]) -> Segments | Problem:
+        """Remove the text from `record`, and return it."""
+        if self.dialogue:
+            if found := [item for field, role in self.dialogue for item in strings(record, field, field, role)]:
+                texts = [holder[key] for holder, key, _, _ in found]
+                for holder, key, _, _ in found:
+                    holder[key] = ""
+                return Segments(texts, tuple(item[2] for item in found), tuple(item[3] for item in found))
+            if not self.candidates:
+                return document("", TEXT)
+        if not self.text_field:
+            reason = "ambiguous_text_field" if self.candidates else "no_text_field"
+            return Problem(reason, f"Fields: {', '.join(self.fields[:30]) or 'none'}")
+        return _take_document(record, self.text_field)
 
 
 @lru_cache(maxsize=4096)
 def shape_of(fields: tuple[str, ...], text_field: str | None, id_field: str | None) -> Shape:
-    """How to read every record that has exactly these fields."""
-    identifier = next(
-        (found[0] for name in ((id_field,) if id_field else ID_NAMES) if (found := _named(fields, name))), None
-    )
-    for rank in ((text_field,),) if text_field else TEXT_NAMES:
-        found = [field for name in rank for field in _named(fields, name)]
-        if len(found) == 1:
-            return Shape(identifier, _document(found[0]))
-        if found:
-            return Shape(identifier, lambda _: Problem("ambiguous_text_field", _listing(fields)))
-    return Shape(identifier, lambda _: Problem("no_text_field", _listing(fields)))
+    ids = [field for name in ((id_field,) if id_field else ID_NAMES) for field in _named(fields, name)]
+    ranks = [
+        [field for name in rank for field in _named(fields, name)]
+        for rank in ([[text_field]] if text_field else TEXT_NAMES)
+    ]
+    dialogue = [] if text_field else dialogue_fields(fields)
+    if any(ranks[:3]) and not _SURE_DIALOGUE & {canonical(field) for field, _ in dialogue}:
+        dialogue = []
+    return Shape(fields, ids[0] if ids else None, next(filter(None, ranks), []), dialogue)
 
 
 def _named(fields: tuple[str, ...], name: str) -> list[str]:
     return [name] if name in fields else [field for field in fields if canonical(field) == canonical(name)]
 
 
-def _listing(fields: tuple[str, ...]) -> str:
-    return f"Fields: {', '.join(fields[:30]) or 'none'}"
+def document(text: str | bytes, kind: str) -> Segments:
+    """`kind` says what the input calls it: TEXT, CODE or HTML."""
+    if isinstance(text, bytes):
+        text = decode(text).replace("\r\n", "\n")
+    return Segments([text], (kind,), ("text",))
 
 
-def _document(field: str) -> Callable[[dict[str, Any]], Segments | Problem]:
-    names, roles = (field,), ("text",)
+@lru_cache(maxsize=4096)
+def _kind(field: str) -> str:
+    return HTML if canonical(field) in HTML_NAMES else CODE if canonical(field) == CODE else TEXT
 
-    def take(record: dict[str, Any]) -> Segments | Problem:
-        text = record.pop(field)
-        if not isinstance(text, str):
-            if text is None or text != text:  # pandas writes a missing text as NaN
-                text = ""
-            elif isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
-                text = "\n".join(text)
-            else:
-                return Problem("text_not_a_string", f"{field} is of type {type(text).__name__}")
-        return Segments([text], names, roles)
 
-    return take
+def _take_document(record: dict[str, Any], field: str) -> Segments | Problem:
+    text, kind = record.pop(field), _kind(field)
+    if isinstance(text, str):
+        if kind == TEXT and _WHOLE_PAGE.match(text):
+            kind = HTML
+    elif text is None or text != text:  # pandas writes a missing text as NaN
+        text = ""
+    elif isinstance(text, list) and all(isinstance(paragraph, str) for paragraph in text):
+        text = "\n".join(text)
+    elif isinstance(text, dict | list | bool):
+        return Problem("text_not_a_string", f"{field} is of type {type(text).__name__}")
+    elif not isinstance(text, bytes):  # a spreadsheet's cell that looks like a number or a date
+        text = str(text)
+    # The page that a text was taken from is not carried along. A field called `html` can also be a flag or a link.
+    for name in [name for name, value in record.items() if _kind(name) == HTML and _is_markup(value)]:
+        del record[name]
+    return document(text, kind)
+
+
+def _is_markup(value: object) -> bool:
+    return isinstance(value, bytes) or (isinstance(value, str) and "<" in value[:1000])

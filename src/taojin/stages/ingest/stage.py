@@ -1,5 +1,5 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
@@ -9,19 +9,21 @@ import pyarrow.compute as pc
 
 from taojin.errors import TaojinError
 from taojin.hashing import hash_values
-from taojin.stages.base import Job, Stage
+from taojin.stages.base import Job, Stage, extra_version
 from taojin.stages.ingest.discovery import discover
 from taojin.stages.ingest.ids import unique_ids
+from taojin.stages.ingest.naming import name_records
 from taojin.stages.ingest.params import IngestParams, InputParams
 from taojin.stages.ingest.pieces import PROBLEMS, Piece, pack
 from taojin.stages.ingest.reading import read_file
 from taojin.stages.ingest.sampling import sample
 from taojin.stages.ingest.table import build_table
 from taojin.stages.sharded import Outcome, finish, store_verdicts
+from taojin.stages.sources import Sources
 from taojin.stages.verdicts import Verdicts
 from taojin.store import cache
 from taojin.store.folder import OUTPUTS, RunFolder
-from taojin.store.manifest import StageManifest, Step
+from taojin.store.manifest import Fingerprint, StageManifest, Step
 from taojin.store.parquet import column, read_table
 from taojin.store.shard import Shard
 from taojin.text.excerpt import excerpt
@@ -29,11 +31,18 @@ from taojin.text.excerpt import excerpt
 
 @dataclass
 class Ingest(Stage[IngestParams]):
-    input: InputParams
+    input: InputParams = field(default_factory=InputParams)
+    sources: Sources = field(default_factory=dict)
 
     name = "ingest"
-    libraries = ("chardet", "pyarrow")
-    reasons: ClassVar = {"empty": "The text is empty, or only white space.", **PROBLEMS}
+    libraries = ("chardet", "pyarrow", "python-calamine", "turbohtml", "warcio")
+    detectors = ("webpage",)
+    models = ("webpage.npz",)
+    reasons: ClassVar = {
+        "empty": "The text is empty, or only white space.",
+        "no_main_text": "The web page has no main text.",
+        **PROBLEMS,
+    }
 
     @cached_property
     def _files(self) -> dict[str, Path]:
@@ -46,8 +55,15 @@ class Ingest(Stage[IngestParams]):
     def files(self) -> dict[str, Path]:
         return self._files if self._states else {}
 
+    def fingerprint(self) -> Fingerprint:
+        fingerprint = super().fingerprint()
+        if self.params.html.extractor == "trafilatura":
+            fingerprint.libraries["trafilatura"] = extra_version("trafilatura", "trafilatura")
+        return fingerprint
+
     def parameters(self) -> dict[str, object]:
-        return {"input": self.input.model_dump(), **super().parameters()}
+        sources = {name: source.model_dump(exclude={"set"}) for name, source in self.sources.items()}
+        return {"input": self.input.model_dump(), **super().parameters(), "sources": sources}
 
     def run(self, job: Job, step: Step) -> StageManifest:
         folder, began = job.folder, job.pool.cpu_seconds()
@@ -62,20 +78,29 @@ class Ingest(Stage[IngestParams]):
         cache.withdraw(folder, self.name)
         shards = [Shard(folder, index, []) for index in range(len(outcomes))]
         for shard, outcome in zip(shards, outcomes, strict=True):
-            cache.publish(folder, outcome.key, self.name, shard.index)
+            cache.publish(folder, outcome.key, folder.measured(self.name, shard.index))
         for shard, outcome, ids in zip(shards, outcomes, unique_ids(shards), strict=True):
-            store_verdicts(shard, self.name, _verdicts(shard, ids), outcome)
+            store_verdicts(shard, self.name, _verdicts(shard, ids, self.sources), outcome)
         return finish(folder, step, {}, outcomes, job.pool.cpu_seconds() - began)
 
     def _shards(self, step: Step) -> Iterator[tuple[str, list[Piece]]]:
         """Each shard's cache key and pieces. The key names the shard's own files, so other files can come and go."""
-        hashes, size = step.fingerprint.files, int(self.params.shard_mb * 1e6) or 1
+        hashes, size = step.fingerprint.files, self.params.shard_bytes
         how = hash_values(step.fingerprint.model_dump(exclude={"files"}), self.params.measuring())
         pieces = self._pieces()
         if self.input.sample:
             pieces = sample(pieces, self.input.sample, self.input.seed, size)
         for shard in pack(pieces, size):
-            yield hash_values(how, [(piece.source, hashes[piece.source], piece.place) for piece in shard]), shard
+            yield (
+                hash_values(how, [(piece.source, hashes[self._file_of(piece.source)], piece.place) for piece in shard]),
+                shard,
+            )
+
+    def _file_of(self, source: str) -> str:
+        """`a.zip/b.csv` lies in the file `a.zip`."""
+        while source not in self._files:
+            source = source.rpartition("/")[0]
+        return source
 
     def _pieces(self) -> Iterator[Piece]:
         for name, path in self._files.items():
@@ -97,10 +122,10 @@ def _parse(folder: RunFolder, params: IngestParams, task: tuple[str, list[Piece]
     return Outcome(key, reused=cache.ensure(folder, key, partial(build_table, pieces, params)))
 
 
-def _verdicts(shard: Shard, ids: pa.Array) -> pa.Table:
-    measured = shard.measured("ingest", "_unreadable", "_blank")
-    verdicts = Verdicts(len(ids)).drop(measured["_blank"].to_numpy(), "empty").table(id=ids)
-    return verdicts.set_column(0, "reason", pc.coalesce(column(measured, "_unreadable"), verdicts["reason"]))
+def _verdicts(shard: Shard, ids: pa.Array, sources: Sources) -> pa.Table:
+    measured = shard.measured("ingest", "_unreadable", "_empty")
+    reasons = pc.coalesce(column(measured, "_unreadable"), column(measured, "_empty"))
+    return Verdicts(len(ids)).table(id=ids, **name_records(shard, sources)).set_column(0, "reason", reasons)
 
 
 def _require_a_readable_record(folder: RunFolder, outcomes: list[Outcome]) -> None:

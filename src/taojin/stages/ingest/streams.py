@@ -3,9 +3,11 @@
 import bz2
 import codecs
 import gzip
+import io
 import lzma
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from itertools import islice
+from typing import IO, Any, TypeVar
 
 import numpy as np
 from backports import zstd
@@ -23,10 +25,49 @@ COMPRESSED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 BLOCK_BYTES = 1 << 20
 
 
-def decompressed(file: IO[bytes]) -> IO[bytes]:
+Item = TypeVar("Item")
+
+
+class _Blocks(io.RawIOBase):
+    def __init__(self, blocks: Iterable[bytes]) -> None:
+        self._blocks, self._rest = filter(None, blocks), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._blocks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size], self._rest = self._rest[:size], self._rest[size:]
+        return size
+
+
+def as_stream(blocks: Iterable[bytes]) -> io.BufferedReader:
+    return io.BufferedReader(_Blocks(blocks))
+
+
+def peek(items: Iterable[Item], count: int) -> tuple[list[Item], Iterator[Item]]:
+    """The first `count` items, and all of them. Damage among the first is raised only when the second gets there."""
+    items, first = iter(items), list[Item]()
+
+    def again(damage: Exception | None) -> Iterator[Item]:
+        yield from first
+        if damage:
+            raise damage
+        yield from items
+
+    try:
+        first.extend(islice(items, count))
+    except Exception as error:
+        if not first:
+            raise
+        return first, again(error)
+    return first, again(None)
+
+
+def decompressed(file: Any) -> IO[bytes]:
     """By what the file starts with, because a download is often unpacked and not renamed."""
-    start = file.read(10)
-    file.seek(0)
+    start = file.peek(10)
     return next((opener(file) for magic, opener in _DECOMPRESSORS.items() if start.startswith(magic)), file)
 
 

@@ -8,15 +8,14 @@ import numpy as np
 import pyarrow as pa
 from ftfy.fixes import fix_surrogates
 
+from taojin.stages.ingest.pages import main_text
 from taojin.stages.ingest.params import IngestParams
-from taojin.stages.ingest.pieces import Piece, Problem
-from taojin.stages.ingest.shapes import Segments, shape_of
+from taojin.stages.ingest.pieces import MAX_DEPTH, Piece, Problem, Whole
+from taojin.stages.ingest.shapes import HTML, TEXT, Segments, document, shape_of
 from taojin.store.documents import FIELD, SEGMENTS, lengths
 from taojin.store.fields import to_column, to_json
 
-MAX_DEPTH = 100
 MAX_FIELDS = 2000  # per shard: each is a column, and records that name their own fields would make millions of cells
-_NO_FIELDS: dict[str, Any] = {}
 
 
 class _Row(NamedTuple):
@@ -26,6 +25,7 @@ class _Row(NamedTuple):
     text: Segments
     fields: dict[str, Any]
     problem: str | None
+    empty: str | None
 
 
 def build_table(pieces: list[Piece], params: IngestParams) -> pa.Table:
@@ -41,26 +41,48 @@ def _rows(pieces: list[Piece], params: IngestParams) -> Iterator[_Row]:
     columns: set[str] = set()
     for piece in pieces:
         for line, record in piece.records():
-            if isinstance(record, Problem):
-                yield _unreadable(None, piece.source, line, record)
-                continue
-            shape = shape_of(tuple(record), params.text_field, params.id_field)
-            too_deep = any(_too_deep(value) for value in record.values() if isinstance(value, dict | list))
-            text = Problem("too_deep", "") if too_deep else shape.take(record)
-            identifier = _as_id(record.pop(shape.id_field, None)) if shape.id_field and not too_deep else None
-            if not columns.issuperset(record) and not isinstance(text, Problem):
-                if len(columns.union(record)) > MAX_FIELDS:
+            identifier, text, fields = _separate(record, params)
+            if isinstance(text, Segments) and not columns.issuperset(fields):
+                if len(columns.union(fields)) > MAX_FIELDS:
                     text = Problem("too_many_fields", "")
                 else:
-                    columns.update(record)
+                    columns.update(fields)
             if isinstance(text, Problem):
-                yield _unreadable(identifier, piece.source, line, text)
-            else:
-                yield _Row(identifier, piece.source, line, text, record, None)
+                yield _Row(identifier, piece.source, line, document(text.detail, TEXT), {}, text.reason, None)
+                continue
+            empty = "empty" if _is_blank(text) else None
+            if text.names == (HTML,):
+                text = document(main_text(text.texts[0], fields, params.html), HTML)
+                empty = empty or ("no_main_text" if _is_blank(text) else None)
+            yield _Row(identifier, piece.source, line, text, fields, None, empty)
 
 
-def _unreadable(identifier: str | None, source: str, line: int, problem: Problem) -> _Row:
-    return _Row(identifier, source, line, Segments([problem.detail], ("",), ("text",)), _NO_FIELDS, problem.reason)
+def _separate(
+    record: dict[str, Any] | Whole | Problem, params: IngestParams
+) -> tuple[str | None, Segments | Problem, dict[str, Any]]:
+    """A record's id, its text and its other fields."""
+    if isinstance(record, Problem):
+        return None, record, {}
+    text: Segments | Problem
+    if isinstance(record, Whole):
+        fields, id_field, text = record.fields, "id", document(record.text, record.kind)
+    elif any(_too_deep(value) for value in record.values() if isinstance(value, dict | list)):
+        return None, Problem("too_deep", ""), {}
+    else:
+        shape = shape_of(tuple(record), params.text_field, params.id_field)
+        fields, id_field, text = record, shape.id_field or "", shape.take(record)
+    if isinstance(text, Segments) and _too_large(text, params.max_record_bytes):
+        text = Problem("too_large", "")
+    return _as_id(fields.pop(id_field, None)) if id_field else None, text, fields
+
+
+def _is_blank(text: Segments) -> bool:
+    return not any(part and not part.isspace() for part in text.texts)
+
+
+def _too_large(text: Segments, limit: int) -> bool:
+    could_be = 4 * sum(map(len, text.texts)) > limit
+    return could_be and sum(len(part.encode(errors="replace")) for part in text.texts) > limit
 
 
 def _as_id(value: object) -> str | None:
@@ -83,7 +105,7 @@ def _too_deep(value: Any) -> bool:
 
 
 def _to_table(rows: list[_Row], schema: pa.Schema | None) -> pa.Table:
-    ids, sources, lines, texts, fields, problems = zip(*rows, strict=True) if rows else [()] * len(_Row._fields)
+    ids, sources, lines, texts, fields, problems, empty = zip(*rows, strict=True) if rows else [()] * len(_Row._fields)
     layouts = list(map(tuple, fields))
     columns = {
         "row": np.arange(len(rows), dtype=np.int32),
@@ -95,7 +117,7 @@ def _to_table(rows: list[_Row], schema: pa.Schema | None) -> pa.Table:
         "roles": pa.array([text.roles for text in texts], pa.list_(pa.string())),
         "layout": pa.array(map(_layout_json, layouts), pa.string()),
         "_unreadable": pa.array(problems, pa.string()),
-        "_blank": pa.array([all(not part or part.isspace() for part in text.texts) for text in texts], pa.bool_()),
+        "_empty": pa.array(empty, pa.string()),
         "_edited": np.zeros(len(rows), bool),
     }
     for name in dict.fromkeys(name for layout in dict.fromkeys(layouts) for name in layout):

@@ -8,6 +8,7 @@ from taojin.errors import TaojinError
 from taojin.paths import locate
 from taojin.stages.base import ShardStage
 from taojin.stages.language.params import LanguageParams
+from taojin.stages.routing import SPOKEN, content_types
 from taojin.stages.verdicts import Verdicts
 from taojin.store.documents import joined
 from taojin.store.manifest import Step
@@ -19,8 +20,7 @@ from taojin.text.language.model import known_languages
 class Language(ShardStage[LanguageParams]):
     name = "language"
     libraries = ("fasttext-wheel", "langcodes", "opencc", "regex")
-    detectors = ("language",)
-    models = ("language.ftz",)
+    detectors = ("content", "language")
 
     def files(self) -> dict[str, Path]:
         return {"model": locate(self.params.model)} if self.params.model else {}
@@ -32,8 +32,8 @@ class Language(ShardStage[LanguageParams]):
         return step
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        # A system prompt is often in another language than the dialogue that it sets up.
-        return detect_languages(joined(documents, ("text", "prompt", "reply")), self.files().get("model"))
+        signals = detect_languages(joined(documents, SPOKEN), self.files().get("model"))
+        return signals.append_column("content_type", content_types(documents))
 
     def decide(self, signals: pa.Table) -> pa.Table:
         share = wanted_share(column(signals, "language_shares"), self.params.keep)

@@ -1,8 +1,4 @@
-import io
-import shutil
-import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack
 from functools import partial
 
 import pyarrow as pa
@@ -16,11 +12,7 @@ _BATCH_ROWS = 64  # few, because a row may be a book
 
 
 def read_parquet(source: Source) -> Iterator[Piece]:
-    with ExitStack() as stack:
-        stream = source.stream
-        if not isinstance(stream, io.BufferedReader):  # Parquet is read from its end, and a decompressor cannot seek
-            stream = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(source.stream, stream)
+    with source.seekable() as stream:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         # pandas stores an unnamed index as a column of its own.
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
@@ -29,7 +21,7 @@ def read_parquet(source: Source) -> Iterator[Piece]:
         for batch in file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
             batches.append(batch)
             size += batch.get_total_buffer_size()
-            if size >= source.shard_bytes:
+            if size >= source.params.shard_bytes:
                 yield _piece(source.name, line, batches, size)
                 batches, line, size = [], line + sum(map(len, batches)), 0
         if batches:

@@ -1,26 +1,47 @@
-from collections.abc import Iterator
+import io
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO
+from typing import IO, Any
+
+import pyarrow as pa
 
 from taojin.stages.ingest import streams
 from taojin.stages.ingest.params import IngestParams
+from taojin.stages.ingest.pieces import Piece, Record, gather
+from taojin.stages.ingest.shapes import shape_of
 
 
 @dataclass(frozen=True)
 class Source:
-    """An open file, already decompressed."""
+    """An open file or archive member, already decompressed."""
 
     name: str
     stream: IO[bytes]
     params: IngestParams
 
-    @property
-    def shard_bytes(self) -> int:
-        return max(int(self.params.shard_mb * 1e6), 1)
-
-    @property
-    def max_record_bytes(self) -> int:
-        return max(int(self.params.max_record_mb * 1e6), 1)
-
     def utf8(self) -> Iterator[bytes]:
         return streams.in_utf8(streams.blocks(self.stream))
+
+    def text(self, newline: str | None = None) -> IO[str]:
+        return io.TextIOWrapper(streams.as_stream(self.utf8()), "utf-8", "replace", newline)
+
+    def pieces(self, sized: Iterable[tuple[Record, int]], schema: pa.Schema | None = None) -> Iterator[Piece]:
+        return gather(self.name, sized, self.params.shard_bytes, schema)
+
+    def has_text(self, fields: Iterable[Any]) -> bool:
+        """Whether a record with these fields would have a text. That tells a header from a title."""
+        return shape_of(tuple(map(str, fields)), self.params.text_field, None).has_text
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        """For formats that are read from their end. What came through a decompressor is copied to disk first."""
+        if isinstance(getattr(self.stream, "raw", None), io.FileIO):
+            yield self.stream
+        else:
+            with tempfile.TemporaryFile() as copy:
+                shutil.copyfileobj(self.stream, copy)
+                copy.seek(0)
+                yield copy

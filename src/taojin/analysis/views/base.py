@@ -1,0 +1,49 @@
+"""What a stage's notebook shows. Each method answers one question about the version that the stage made."""
+
+from functools import cached_property
+
+from taojin.analysis import cards, figures
+from taojin.analysis.figures import Picture
+from taojin.analysis.html import Html
+from taojin.analysis.profile import Profile, profile
+from taojin.analysis.signals import sample_signals
+from taojin.stages.pipeline import rebuild
+from taojin.store.run import Version
+
+
+class View:
+    def __init__(self, version: Version) -> None:
+        self.version = version
+        """The documents themselves, unmasked: `.to_pandas()`, `.dropped()`."""
+
+    def __repr__(self) -> str:
+        return repr(self.version)
+
+    @cached_property
+    def _profile(self) -> Profile:
+        return profile(self.version)
+
+    def funnel(self) -> Html:
+        """What came in and what went on, here and in the stages before."""
+        return Html("funnel", self.version.steps, self.version.steps[0].counts.documents_in)
+
+    def reasons(self) -> Html:
+        return Html("reasons", cards.reasons(self.version.steps[-1:]), self.version.counts.documents_in)
+
+    def limits(self) -> Picture:
+        return figures.distributions(sample_signals(self.version), rebuild(self.version.steps[-1]).limits())
+
+    def lengths(self) -> Picture:
+        return figures.lengths({"input": self._profile.lengths_before, "kept so far": self._profile.lengths_after})
+
+    def sources(self) -> Picture:
+        return figures.bars(self._profile.sources_before, "records")
+
+    def languages(self) -> Html:
+        return Html("before_after", "Language", self._profile.languages_before, self._profile.languages_after)
+
+    def dropped(self, count: int = 3) -> Html:
+        return Html("groups", cards.dropped(self.version, count))
+
+    def kept(self, count: int = 3) -> Html:
+        return Html("cards", cards.kept(self.version, count))

@@ -1,0 +1,1 @@
+"""What kind of text a document is."""
