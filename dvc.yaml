@@ -41,6 +41,19 @@ stages:
       - data/stages/language
       - reports/notebooks/03_language.ipynb
 
+  lines:
+    cmd: sh stage.sh lines
+    params: [lines]
+    deps:
+      - notebooks/04_lines.ipynb
+      - data/fingerprints/lines.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+    outs:
+      - data/stages/lines
+      - reports/notebooks/04_lines.ipynb
+
   rules:
     cmd: sh stage.sh rules
     params: [rules]
@@ -50,9 +63,25 @@ stages:
       - data/stages/ingest
       - data/stages/normalize
       - data/stages/language
+      - data/stages/lines
     outs:
       - data/stages/rules
       - reports/notebooks/05_rules.ipynb
+
+  quality:
+    cmd: sh stage.sh quality
+    params: [quality]
+    deps:
+      - notebooks/06_quality.ipynb
+      - data/fingerprints/quality.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+      - data/stages/lines
+      - data/stages/rules
+    outs:
+      - data/stages/quality
+      - reports/notebooks/06_quality.ipynb
 
   safety:
     cmd: sh stage.sh safety
@@ -63,7 +92,9 @@ stages:
       - data/stages/ingest
       - data/stages/normalize
       - data/stages/language
+      - data/stages/lines
       - data/stages/rules
+      - data/stages/quality
     outs:
       - data/stages/safety
       - reports/notebooks/07_safety.ipynb
@@ -77,7 +108,9 @@ stages:
       - data/stages/ingest
       - data/stages/normalize
       - data/stages/language
+      - data/stages/lines
       - data/stages/rules
+      - data/stages/quality
       - data/stages/safety
     outs:
       - data/stages/dedup
@@ -92,7 +125,9 @@ stages:
       - data/stages/ingest
       - data/stages/normalize
       - data/stages/language
+      - data/stages/lines
       - data/stages/rules
+      - data/stages/quality
       - data/stages/safety
       - data/stages/dedup
     outs:
@@ -110,7 +145,9 @@ stages:
       - data/stages/ingest
       - data/stages/normalize
       - data/stages/language
+      - data/stages/lines
       - data/stages/rules
+      - data/stages/quality
       - data/stages/safety
       - data/stages/dedup
       - data/corpus

@@ -36,6 +36,9 @@ language:
   min_language_confidence: null        # Confidence in the text's main language.
   model: null                          # A fastText model file, such as lid.176.bin. null: the one that ships.
 
+lines:
+  placeholder: true                    # To be replaced by the real ones.
+
 rules:
   prose:
     min_chars: 20                      # Characters, not counting white space.
@@ -67,6 +70,9 @@ rules:
     min_punctuated_line_share: null    # Share of lines that end a sentence. Hard-wrapped text and code have few.
     max_short_line_share: null         # Share of lines with at most 30 characters. Verse has many.
     max_fragment_share: 0.95           # Share of the text in short lines with no punctuation, as in a menu.
+
+quality:
+  placeholder: true                    # To be replaced by the real ones.
 
 safety:
   pii:

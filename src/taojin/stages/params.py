@@ -17,7 +17,9 @@ from taojin.stages.dedup.params import DedupParams
 from taojin.stages.export.params import ExportParams, ReportParams
 from taojin.stages.ingest.params import IngestParams, InputParams
 from taojin.stages.language.params import LanguageParams
+from taojin.stages.lines.params import LinesParams
 from taojin.stages.normalize.params import NormalizeParams
+from taojin.stages.quality.params import QualityParams
 from taojin.stages.rules.params import RulesParams
 from taojin.stages.safety.params import SafetyParams
 from taojin.stages.section import Section, flatten
@@ -35,7 +37,9 @@ class Parameters(Section):
     ingest: IngestParams = IngestParams()
     normalize: NormalizeParams = NormalizeParams()
     language: LanguageParams = LanguageParams()
+    lines: LinesParams = LinesParams()
     rules: RulesParams = RulesParams()
+    quality: QualityParams = QualityParams()
     safety: SafetyParams = SafetyParams()
     dedup: DedupParams = DedupParams()
     export: ExportParams = ExportParams()

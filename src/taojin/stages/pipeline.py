@@ -10,8 +10,10 @@ from taojin.stages.dedup.stage import Dedup
 from taojin.stages.export.stage import Export
 from taojin.stages.ingest.stage import Ingest
 from taojin.stages.language.stage import Language
+from taojin.stages.lines.stage import Lines
 from taojin.stages.normalize.stage import Normalize
 from taojin.stages.params import Parameters, load
+from taojin.stages.quality.stage import Quality
 from taojin.stages.rules.stage import Rules
 from taojin.stages.safety.stage import Safety
 from taojin.store import cache
@@ -19,7 +21,7 @@ from taojin.store.folder import RunFolder
 from taojin.store.manifest import StageManifest, Step
 
 STAGES: dict[str, type[Stage[Any]]] = {
-    kind.name: kind for kind in (Ingest, Normalize, Language, Rules, Safety, Dedup, Export)
+    kind.name: kind for kind in (Ingest, Normalize, Language, Lines, Rules, Quality, Safety, Dedup, Export)
 }
 
 
