@@ -8,4 +8,4 @@ class Lines(ShardStage[LinesParams]):
     name = "lines"
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        return pa.table({})
+        return documents.select(["row"])

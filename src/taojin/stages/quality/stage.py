@@ -8,4 +8,4 @@ class Quality(ShardStage[QualityParams]):
     name = "quality"
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        return pa.table({})
+        return documents.select(["row"])

@@ -1,11 +1,8 @@
 import pyarrow as pa
 
 from taojin.stages.base import ShardStage
-from taojin.stages.safety.fields import mask_field
 from taojin.stages.safety.params import SafetyParams
-from taojin.store.documents import edited_segments, field_names, per_document, segments
-from taojin.store.parquet import column
-from taojin.text import pii
+from taojin.stages.safety.personal import masking
 
 
 class Safety(ShardStage[SafetyParams]):
@@ -13,11 +10,4 @@ class Safety(ShardStage[SafetyParams]):
     detectors = ("pii",)
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        kinds = [kind for kind, action in self.params.pii if action == "mask"]
-        masked, per_segment = pii.mask_all(segments(documents), kinds)
-        edits, counts = {"segments": edited_segments(documents, masked)}, per_document(documents, per_segment)
-        for name in field_names(documents.schema):
-            edit, found = mask_field(column(documents, name), kinds)
-            if edit is not None:
-                edits[name], counts = edit, counts + found
-        return pa.table(edits | {f"masked_{kind}": counts[:, i] for i, kind in enumerate(pii.KINDS)})
+        return pa.table(masking.measure(documents, self.params.pii))

@@ -1,0 +1,1 @@
+"""Personal data: masked, dropped with its document, or left."""
