@@ -2,12 +2,12 @@
 
 import inspect
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +26,21 @@ from taojin.text.compiled import Array
 Params = TypeVar("Params", bound=Section)
 
 
-_DETECTORS = {"language": "language", "content_type": "content"}
+class _Uses(NamedTuple):
+    folders: Sequence[str]
+    libraries: Sequence[str] = ()
+    models: Sequence[str] = ()
+
+
+_USES = {
+    "language": _Uses(["text/language"], ["fasttext-wheel", "langcodes", "opencc", "regex"], ["language.ftz"]),
+    "content_type": _Uses(["text/content"], ["regex"]),
+    "files": _Uses(
+        ["stages/reading", "text/webpage"],
+        ["chardet", "pyarrow", "python-calamine", "turbohtml", "warcio"],
+        ["webpage.npz"],
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +63,8 @@ class Stage(Generic[Params]):
     models: ClassVar[tuple[str, ...]] = ()
     needs: ClassVar[tuple[str, ...]] = ()
     """`language`, `content_type` or both. They become columns of the documents, and of the signals."""
+    reads_files: ClassVar[bool] = False
+    """Whether it uses `taojin.stages.reading`."""
     reasons: ClassVar[dict[str, str]] = {}
     """What each reason for dropping means. A limit's meaning is its parameter's comment."""
 
@@ -69,13 +85,14 @@ class Stage(Generic[Params]):
             files = {name: hash_file(path) for name, path in self.files().items()}
         except OSError as error:
             raise TaojinError(f"{self.name} cannot read {error.filename}: {error.strerror}.") from None
-        detectors = {*self.detectors, *(_DETECTORS[need] for need in self.needs)}
-        models = [*self.models, *(["language.ftz"] if "language" in detectors else [])]
+        uses = [_USES[name] for name in (*self.needs, *["files"] * self.reads_files)]
+        uses.append(_Uses([f"text/{name}" for name in self.detectors], self.libraries, self.models))
+        folders, libraries, models = (sorted(set().union(*column)) for column in zip(*uses, strict=True))
         return Fingerprint(
-            code=hash_source([own, *(PACKAGE / "text" / name for name in detectors)]),
+            code=hash_source([own, *(PACKAGE / folder for folder in folders)]),
             shared_code=_shared_code(),
-            libraries={"unicode": unicodedata.unidata_version} | {name: version(name) for name in self.libraries},
-            models={name: hash_file(PACKAGE / "models" / name) for name in sorted(set(models))},
+            libraries={"unicode": unicodedata.unidata_version} | {name: version(name) for name in libraries},
+            models={name: hash_file(PACKAGE / "models" / name) for name in models},
             files=files,
         )
 

@@ -15,11 +15,12 @@ from ruamel.yaml.error import YAMLError
 from taojin.errors import TaojinError
 from taojin.stages.dedup.params import DedupParams
 from taojin.stages.export.params import ExportParams, ReportParams
-from taojin.stages.ingest.params import IngestParams, InputParams
+from taojin.stages.ingest.params import InputParams
 from taojin.stages.language.params import LanguageParams
 from taojin.stages.lines.params import LinesParams
 from taojin.stages.normalize.params import NormalizeParams
 from taojin.stages.quality.params import QualityParams
+from taojin.stages.reading.params import IngestParams
 from taojin.stages.rules.params import RulesParams
 from taojin.stages.safety.params import SafetyParams
 from taojin.stages.section import Section, flatten

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from taojin.errors import TaojinError
 from taojin.paths import replacing
-from taojin.stages.ingest.dialogues import canonical
-from taojin.stages.ingest.shapes import ID_NAMES
-from taojin.stages.ingest.table import without_surrogates
+from taojin.stages.reading.dialogues import canonical
+from taojin.stages.reading.shapes import ID_NAMES
+from taojin.stages.reading.table import without_surrogates
 from taojin.store.fields import to_column, to_json
 from taojin.store.folder import RunFolder
 from taojin.store.parquet import write_table

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taojin.stages.ingest.dialogues import canonical
+from taojin.stages.reading.dialogues import canonical
 from taojin.stages.section import flatten
 from taojin.stages.sources import NamedSource, Sources
 from taojin.store.documents import FIELD

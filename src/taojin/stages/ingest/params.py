@@ -1,4 +1,4 @@
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
@@ -22,36 +22,3 @@ class InputParams(Section):
     @property
     def paths(self) -> list[str]:
         return [self.path] if isinstance(self.path, str) else self.path
-
-
-class HtmlParams(Section):
-    extractor: Literal["taojin", "trafilatura"] = "taojin"
-    """What finds a page's main text: taojin, or trafilatura if it is installed."""
-    keep_code: bool = True
-    """Keep a page's code blocks."""
-
-
-class IngestParams(Section):
-    format: Literal["json", "parquet", "csv", "xlsx", "xml", "text", "code", "html", "warc"] | None = None
-    """Read every file as json, csv, text, html, xml and so on. null: by its ending."""
-    split: Literal["file", "paragraph", "line"] = "file"
-    """What one document is in a text file: file, paragraph or line."""
-    record_tag: str | None = None
-    """The XML element that is one record. null: find it."""
-    text_field: str | None = None
-    """The field that holds the text. null: find it by its usual names."""
-    id_field: str | None = None
-    """The field that holds the id. null: find it, or make ids from file and line."""
-    max_record_mb: Annotated[float, Field(gt=0, le=1000)] = 200
-    """A larger record is listed as unreadable."""
-    shard_mb: Annotated[float, Field(gt=0, le=500)] = 8
-    """Input per shard: the unit of work, of caching and of memory."""
-    html: HtmlParams = HtmlParams()
-
-    @property
-    def shard_bytes(self) -> int:
-        return max(int(self.shard_mb * 1e6), 1)
-
-    @property
-    def max_record_bytes(self) -> int:
-        return max(int(self.max_record_mb * 1e6), 1)

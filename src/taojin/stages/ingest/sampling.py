@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from taojin.stages.ingest.pieces import Piece, Record, gather
+from taojin.stages.reading.pieces import Piece, Record, gather
 
 
 class _Draw(NamedTuple):

@@ -10,14 +10,15 @@ import pyarrow.compute as pc
 from taojin.errors import TaojinError
 from taojin.hashing import hash_values
 from taojin.stages.base import Job, Stage, extra_version
-from taojin.stages.ingest.discovery import discover
 from taojin.stages.ingest.ids import unique_ids
 from taojin.stages.ingest.naming import name_records
-from taojin.stages.ingest.params import IngestParams, InputParams
-from taojin.stages.ingest.pieces import PROBLEMS, Piece, pack
-from taojin.stages.ingest.reading import read_file
+from taojin.stages.ingest.params import InputParams
 from taojin.stages.ingest.sampling import sample
-from taojin.stages.ingest.table import build_table
+from taojin.stages.reading.discovery import discover
+from taojin.stages.reading.files import read_file
+from taojin.stages.reading.params import IngestParams
+from taojin.stages.reading.pieces import PROBLEMS, Piece, pack
+from taojin.stages.reading.table import build_table
 from taojin.stages.sharded import Outcome, finish, store_verdicts
 from taojin.stages.sources import Sources
 from taojin.stages.verdicts import Verdicts
@@ -35,9 +36,7 @@ class Ingest(Stage[IngestParams]):
     sources: Sources = field(default_factory=dict)
 
     name = "ingest"
-    libraries = ("chardet", "pyarrow", "python-calamine", "turbohtml", "warcio")
-    detectors = ("webpage",)
-    models = ("webpage.npz",)
+    reads_files = True
     reasons: ClassVar = {
         "empty": "The text is empty, or only white space.",
         "no_main_text": "The web page has no main text.",

@@ -21,6 +21,7 @@ class Language(ShardStage[LanguageParams]):
     name = "language"
     libraries = ("fasttext-wheel", "langcodes", "opencc", "regex")
     detectors = ("content", "language")
+    models = ("language.ftz",)
 
     def files(self) -> dict[str, Path]:
         return {"model": locate(self.params.model)} if self.params.model else {}

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 from functools import partial
 from typing import IO, Any
 
-from taojin.stages.ingest import streams
-from taojin.stages.ingest.formats.source import Source
+from taojin.stages.reading import streams
+from taojin.stages.reading.formats.source import Source
 from taojin.text.encoding import decode, detect
 
 Member = tuple[str, Callable[[], Any]]

@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from taojin.errors import TaojinError
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.params import IngestParams
-from taojin.stages.ingest.pieces import Piece, Problem, parsed
-from taojin.stages.ingest.streams import COMPRESSED_SUFFIXES, decompressed
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.params import IngestParams
+from taojin.stages.reading.pieces import Piece, Problem, parsed
+from taojin.stages.reading.streams import COMPRESSED_SUFFIXES, decompressed
 
 MAX_ARCHIVE_DEPTH = 3
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from taojin.stages.ingest.formats import grid
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.pieces import Piece
-from taojin.stages.ingest.streams import peek
+from taojin.stages.reading.formats import grid
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.pieces import Piece
+from taojin.stages.reading.streams import peek
 
 _DELIMITERS = ",\t;|，"
 _HEADER_CHARS = 100_000

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 from ftfy.fixes import fix_surrogates
 
-from taojin.stages.ingest.pages import main_text
-from taojin.stages.ingest.params import IngestParams
-from taojin.stages.ingest.pieces import MAX_DEPTH, Piece, Problem, Whole
-from taojin.stages.ingest.shapes import HTML, TEXT, Segments, document, shape_of
+from taojin.stages.reading.pages import main_text
+from taojin.stages.reading.params import IngestParams
+from taojin.stages.reading.pieces import MAX_DEPTH, Piece, Problem, Whole
+from taojin.stages.reading.shapes import HTML, TEXT, Segments, document, shape_of
 from taojin.store.documents import FIELD, SEGMENTS, lengths
 from taojin.store.fields import to_column, to_json
 

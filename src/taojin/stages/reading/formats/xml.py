@@ -4,21 +4,22 @@ Corpus dumps often have no root element, bare ampersands or HTML's entities. So 
 and parsed one by one, and a bad one costs only itself.
 """
 
+import codecs
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain
 from typing import Any
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.pieces import DETAIL_CHARS, MAX_DEPTH, Piece, Problem, Record
-from taojin.stages.ingest.shapes import shape_of
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.pieces import DETAIL_CHARS, MAX_DEPTH, Piece, Problem, Record
+from taojin.stages.reading.shapes import shape_of
+from taojin.stages.reading.streams import peek
 
-_HEAD_CHARS = _BLOCK_CHARS = 1 << 20
+_HEAD_BLOCKS = 2
 _LITERAL = r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)"
 _NOT_XML = re.compile(
     rf"{_LITERAL}|&(?!(?:amp|lt|gt|quot|apos);)|<(?![A-Za-z_/!?\u0080-\uffff])|[\x00-\x08\x0b\x0c\x0e-\x1f]", re.DOTALL
@@ -31,11 +32,12 @@ _ENDS_A_LINE = {"p", "br", "div", "li", "para", "h1", "h2", "h3", "title"}
 
 
 def read_xml(source: Source) -> Iterator[Piece]:
-    blocks = iter(partial(source.text().read, _BLOCK_CHARS), "")
-    head = next(blocks, "")
+    # Not TextIOWrapper.read, which forgets what it has read when the file turns out to be damaged.
+    start, blocks = peek(codecs.iterdecode(source.utf8(), "utf-8", "replace"), _HEAD_BLOCKS)
+    head = "".join(start)
     if head.strip():
         tag = source.params.record_tag or _record_tag(source, head)
-        yield from source.pieces(_records(source, tag, chain([head], blocks)))
+        yield from source.pieces(_records(source, tag, blocks))
 
 
 def _records(source: Source, tag: str, blocks: Iterator[str]) -> Iterator[tuple[Record, int]]:

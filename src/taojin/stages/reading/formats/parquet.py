@@ -4,8 +4,8 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.pieces import Piece, Problem, Record
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.pieces import Piece, Problem, Record
 from taojin.store.fields import to_values
 
 _BATCH_ROWS = 64  # few, because a row may be a book

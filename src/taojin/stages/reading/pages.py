@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from taojin.stages.ingest.dialogues import canonical
-from taojin.stages.ingest.params import HtmlParams
+from taojin.stages.reading.dialogues import canonical
+from taojin.stages.reading.params import HtmlParams
 
 
 def main_text(html: str, fields: dict[str, Any], params: HtmlParams) -> str:

@@ -8,9 +8,9 @@ from itertools import chain, islice
 
 import numpy as np
 
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.pieces import DETAIL_CHARS, Piece, Problem, Record, parsed
-from taojin.stages.ingest.streams import peek, whole_lines
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.pieces import DETAIL_CHARS, Piece, Problem, Record, parsed
+from taojin.stages.reading.streams import peek, whole_lines
 from taojin.text.compiled import Array, kernel
 
 # The standard parser takes what Python programs really write: NaN, huge integers and half an emoji.

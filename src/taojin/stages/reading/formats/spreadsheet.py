@@ -6,10 +6,10 @@ from typing import Any
 
 from python_calamine import CalamineWorkbook
 
-from taojin.stages.ingest.formats import grid
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.pieces import Piece
-from taojin.stages.ingest.streams import peek
+from taojin.stages.reading.formats import grid
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.pieces import Piece
+from taojin.stages.reading.streams import peek
 
 
 def read_spreadsheet(source: Source) -> Iterator[Piece]:
@@ -26,5 +26,6 @@ def read_spreadsheet(source: Source) -> Iterator[Piece]:
 
 
 def _cells(row: list[Any]) -> list[Any]:
-    """A spreadsheet holds every number as a float."""
-    return [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+    """A spreadsheet holds every number as a float, and an empty cell has no type."""
+    whole = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row)
+    return [None if cell == "" else cell for cell in whole]

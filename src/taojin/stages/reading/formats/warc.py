@@ -7,10 +7,10 @@ from typing import Any
 
 from warcio import ArchiveIterator
 
-from taojin.stages.ingest import streams
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.pieces import Piece, Problem, Record, Whole
-from taojin.stages.ingest.shapes import HTML, TEXT
+from taojin.stages.reading import streams
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.pieces import Piece, Problem, Record, Whole
+from taojin.stages.reading.shapes import HTML, TEXT
 
 _KINDS = {"text/html": HTML, "application/xhtml+xml": HTML, "": HTML, "text/plain": TEXT, "text/markdown": TEXT}
 

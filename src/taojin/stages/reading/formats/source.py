@@ -8,10 +8,10 @@ from typing import IO, Any
 
 import pyarrow as pa
 
-from taojin.stages.ingest import streams
-from taojin.stages.ingest.params import IngestParams
-from taojin.stages.ingest.pieces import Piece, Record, gather
-from taojin.stages.ingest.shapes import shape_of
+from taojin.stages.reading import streams
+from taojin.stages.reading.params import IngestParams
+from taojin.stages.reading.pieces import Piece, Record, gather
+from taojin.stages.reading.shapes import shape_of
 
 
 @dataclass(frozen=True)

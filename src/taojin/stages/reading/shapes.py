@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from taojin.stages.ingest.dialogues import canonical, dialogue_fields, strings
-from taojin.stages.ingest.pieces import Problem
+from taojin.stages.reading.dialogues import canonical, dialogue_fields, strings
+from taojin.stages.reading.pieces import Problem
 from taojin.text.encoding import decode
 
 TEXT, CODE, HTML = "text", "code", "html"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from taojin.stages.ingest.formats.source import Source
-from taojin.stages.ingest.pieces import Piece, Problem, Record, Whole
-from taojin.stages.ingest.shapes import CODE, HTML, TEXT
+from taojin.stages.reading.formats.source import Source
+from taojin.stages.reading.pieces import Piece, Problem, Record, Whole
+from taojin.stages.reading.shapes import CODE, HTML, TEXT
 
 
 def read_text(source: Source) -> Iterator[Piece]:
