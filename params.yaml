@@ -23,6 +23,7 @@ normalize:
   strip_markup: true                   # Remove leftover HTML tags and decode entities, outside code.
   decode_escapes: true                 # Decode \uXXXX and \n left by double encoding, outside code.
   max_blank_lines: 2                   # Blank lines in a row. More are removed.
+  max_garbled_share: 0.05              # Share of characters that a wrong codec garbled beyond repair.
   convert_chinese: null                # An OpenCC conversion, such as t2s (to Simplified) or s2t.
   remove_urls: false                   # Remove web addresses.
   keep_scripts: null                   # Remove the letters of all other scripts, e.g. [Han, Latin].

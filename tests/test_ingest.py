@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import taojin
 from taojin import TaojinError
-from taojin.stages.ingest.streams import whole_lines
+from taojin.stages.reading.streams import whole_lines
 
 RECORDS = [{"id": f"d{i}", "text": text} for i, text in enumerate(articles()[:12])]
 EXPECTED = {record["id"]: record["text"] for record in RECORDS}

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import taojin
 from taojin.stages.normalize import suspects
 from taojin.stages.normalize.garbled import count_garbled
 from taojin.stages.normalize.likelihood import best_stretch
 from taojin.stages.normalize.mojibake import fix_mojibake
 from taojin.stages.normalize.params import NormalizeParams
-from taojin.stages.normalize.stage import Normalize, normalize
-from taojin.store.documents import SEGMENTS
+from taojin.stages.normalize.stage import normalize
 
 SIMPLIFIED = "傍晚的时候，我们沿着江边走回家，路灯一盏一盏亮了起来。"
 TRADITIONAL = "圖書館門前的廣場上，學生們正在舉辦重要的舊書交換活動。"
@@ -129,7 +129,9 @@ def test_lossy_damage_is_measured_and_not_guessed(text: str) -> None:
 
 def test_the_share_is_per_document_and_after_repair() -> None:
     texts = [[SIMPLIFIED], [misread(SIMPLIFIED, "gbk", "latin-1")], ["今天天气很好，走吧", "锟斤拷"], [""], ["烫烫烫"]]
-    share = Normalize(NormalizeParams()).measure(pa.table({"segments": pa.array(texts, SEGMENTS)}))["garbled_share"]
+    share = next(taojin.clean([{"turns": turns} for turns in texts], only="normalize").tables("ledger"))[
+        "garbled_share"
+    ]
     assert share.type == pa.float32()
     assert share.to_pylist() == [0, 0, 0.25, 0, 1]
 

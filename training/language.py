@@ -1,4 +1,4 @@
-"""Train the language model: `python training/language.py DATA DEBIAN`. docs/models.md says what the folders hold."""
+"""Train the language model: `python training/language.py DATA DEBIAN`. docs/language.md says what the folders hold."""
 
 import argparse
 import gettext

@@ -37,10 +37,13 @@ class View:
         return figures.lengths({"input": self._profile.lengths_before, "kept so far": self._profile.lengths_after})
 
     def sources(self) -> Picture:
-        return figures.bars(self._profile.sources_before, "records")
+        return figures.bars(self._profile.before["source"], "records")
 
     def languages(self) -> Html:
-        return Html("before_after", "Language", self._profile.languages_before, self._profile.languages_after)
+        return Html("before_after", "Language", self._profile.before["language"], self._profile.after["language"])
+
+    def content_types(self) -> Html:
+        return Html("before_after", "Type", self._profile.before["content_type"], self._profile.after["content_type"])
 
     def dropped(self, count: int = 3) -> Html:
         return Html("groups", cards.dropped(self.version, count))

@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 import regex
 from pydantic import AfterValidator, Field
 
-from taojin.stages.section import OneOrMore, Section
+from taojin.stages.section import OneOrMore, Section, Share
 
 
 def _known_script(name: str) -> str:
@@ -23,6 +23,8 @@ class NormalizeParams(Section):
     r"""Decode \uXXXX and \n left by double encoding, outside code."""
     max_blank_lines: Annotated[int, Field(ge=0)] | None = 2
     """Blank lines in a row. More are removed."""
+    max_garbled_share: Share = 0.05
+    """Share of characters that a wrong codec garbled beyond repair."""
     convert_chinese: Literal["t2s", "tw2s", "tw2sp", "hk2s", "s2t", "s2tw", "s2twp", "s2hk"] | None = None
     """An OpenCC conversion, such as t2s (to Simplified) or s2t."""
     remove_urls: bool = False

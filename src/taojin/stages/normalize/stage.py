@@ -20,6 +20,7 @@ from taojin.stages.normalize.params import NormalizeParams
 from taojin.stages.normalize.protected import outside_code
 from taojin.stages.verdicts import Verdicts
 from taojin.store.documents import edited_segments, per_document, segment_offsets, segments
+from taojin.store.parquet import column
 from taojin.text.compiled import Array
 
 
@@ -30,7 +31,7 @@ class Normalize(ShardStage[NormalizeParams]):
     reasons: ClassVar = {"empty": "No text is left."}
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        editor = _edit(segments(documents), self.params)
+        editor = _edit(segments(documents), self.params, _is_source_code(documents))
         texts, changes = editor.texts, editor.changes
         signals = {f"fixed_{kind}": per_document(documents, where, np.logical_or) for kind, where in changes.items()}
         signals["garbled_share"] = _garbled_share(documents, editor)
@@ -38,7 +39,9 @@ class Normalize(ShardStage[NormalizeParams]):
         return pa.table({"segments": edited_segments(documents, texts), "_empty": size == 0, **signals})
 
     def decide(self, signals: pa.Table) -> pa.Table:
-        return Verdicts(len(signals)).drop(signals["_empty"].to_numpy(), "empty").table()
+        return (
+            Verdicts(len(signals)).drop(signals["_empty"].to_numpy(), "empty").enforce(self.limits(), signals).table()
+        )
 
 
 def normalize(texts: pa.Array, params: NormalizeParams) -> tuple[pa.Array, dict[str, Array]]:
@@ -47,8 +50,17 @@ def normalize(texts: pa.Array, params: NormalizeParams) -> tuple[pa.Array, dict[
     return editor.texts, editor.changes
 
 
-def _edit(texts: pa.Array, params: NormalizeParams) -> "_Editor":
+def _is_source_code(documents: pa.Table) -> Array:
+    """Per segment, whether the input or the user says that it is code. Elsewhere code is known by its look."""
+    fixed = pc.equal(column(documents, "fixed_type"), "code").fill_null(False).to_numpy(zero_copy_only=False)
+    named = pc.equal(column(documents, "names").flatten(), "code").to_numpy(zero_copy_only=False)
+    return named | np.repeat(fixed, np.diff(segment_offsets(documents)))
+
+
+def _edit(texts: pa.Array, params: NormalizeParams, is_code: Array | None = None) -> "_Editor":
     editor = _Editor(texts)
+    if is_code is not None:
+        editor.flags[is_code] &= suspects.COMPOSABLE
     if params.decode_escapes:
         editor.repair("escapes", suspects.ESCAPE, partial(_if_it_applies, decode_escapes))
     if params.strip_markup:

@@ -15,6 +15,7 @@ Member = tuple[str, Callable[[], Any]]
 """A name, and a function that opens the member."""
 
 _UTF8_NAME = 0x800
+_TAR_READ_BYTES = 8192
 
 
 def zip_members(source: Source) -> Iterator[Member]:
@@ -45,9 +46,14 @@ def _salvage(file: IO[bytes]) -> Iterator[Member]:
             pass
 
 
+def _in_small_reads(member: Any) -> IO[bytes]:
+    """tarfile gives nothing of a read that it cannot finish."""
+    return streams.as_stream(iter(partial(member.read, _TAR_READ_BYTES), b""))
+
+
 def tar_members(source: Source) -> Iterator[Member]:
-    with tarfile.open(fileobj=source.stream, mode="r|", encoding="latin-1") as archive:
+    with tarfile.open(fileobj=source.stream, mode="r|", bufsize=_TAR_READ_BYTES, encoding="latin-1") as archive:
         for member in archive:
             if member.isfile():
                 name = member.pax_headers.get("path") or decode(member.name.encode("latin-1"))
-                yield name.removeprefix("./"), partial(archive.extractfile, member)
+                yield name.removeprefix("./"), partial(_in_small_reads, archive.extractfile(member))

@@ -16,6 +16,7 @@ from taojin.text.compiled import Array, kernel
 # The standard parser takes what Python programs really write: NaN, huge integers and half an emoji.
 _parse = json.JSONDecoder(strict=False).decode
 _PADDING = " \t\r\0\x1a\N{BYTE ORDER MARK}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"  # as joined files and editors leave
+_PREAMBLE = re.compile(rb"\A(?:\s*(?:```|//|#)[^\n]*\n)*")  # a pasted code fence, or a comment
 _SPANS_LINES = re.compile(rb'\s*(?:\[\s*[{"\]]|\{\s*[\r\n]|\{[^\n]*[^}\s]\s*\n\s+["{]|\{[^\n]*\[\s*\n)')
 _QUOTE, _BACKSLASH, _NEWLINE, _RETURN, _SPACE, _COMMA, _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE = b'"\\\n\r ,[]{}'
 
@@ -34,9 +35,8 @@ def read_json(source: Source) -> Iterator[Piece]:
 def _pieces(source: Source) -> Iterator[Piece]:
     blocks = source.utf8()
     start = next(blocks)
-    blocks = chain([start], blocks)
-    if _SPANS_LINES.match(start[:100_000]):
-        blocks = _one_record_a_line(blocks)
+    body = _PREAMBLE.sub(b"", start, count=1)
+    blocks = _one_record_a_line(chain([body], blocks)) if _SPANS_LINES.match(body[:100_000]) else chain([start], blocks)
     for line, block in whole_lines(blocks, source.params.shard_bytes, source.params.max_record_bytes):
         if block is None:
             yield parsed(source.name, [(line, Problem("too_large", ""))], 0)
@@ -56,7 +56,8 @@ def _unwrap(source: Source, piece: Piece) -> list[object]:
 
 def _records(first_line: int, block: bytes) -> Iterator[Record]:
     for line, raw in enumerate(block.split(b"\n"), first_line):
-        if text := raw.decode("utf-8", "replace").strip(_PADDING):
+        text = raw.decode("utf-8", "replace").strip(_PADDING)
+        if text and text not in ("```", "```json", "```jsonl"):
             try:
                 yield _as_record(line, _parse(text.removesuffix(",")))
             except RecursionError:
@@ -76,7 +77,7 @@ def _one_record_a_line(blocks: Iterable[bytes]) -> Iterator[bytes]:
     state = np.zeros(5, np.int64)
     for block in blocks:
         yield _relay(np.frombuffer(block, np.uint8), state).tobytes()
-    if state[1] and not state[0]:
+    if state[1]:
         raise EOFError("The array has no closing bracket.")
 
 

@@ -15,7 +15,7 @@ from taojin.stages.reading.streams import peek
 def read_spreadsheet(source: Source) -> Iterator[Piece]:
     with source.seekable() as file, CalamineWorkbook.from_filelike(file) as book:
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
             if not sheet.height:
                 continue
             rows = (row for row in enumerate(map(_cells, sheet.iter_rows()), 1) if grid.filled(row[1]))
