@@ -133,7 +133,7 @@ def test_the_share_is_per_document_and_after_repair() -> None:
         "garbled_share"
     ]
     assert share.type == pa.float32()
-    assert share.to_pylist() == [0, 0, 0.25, 0, 1]
+    assert share.to_pylist() == [0, 0, 0.25, None, 1]
 
 
 PIECES = st.sampled_from([*"ÄãºÃ§A¦n浣犲ソ€的 \n?烫\ufffd\xad\xa0", "???", "锟斤拷", "ÊÀ½ç", "涓\ue15f枃"])

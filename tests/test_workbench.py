@@ -119,8 +119,10 @@ def test_an_experiment_reruns_only_what_it_changes(bench):
 
 def test_an_experiment_in_a_copy_finds_raw_data_and_logs_at_home(bench):
     shell(bench, "dvc exp run --temp -n jsonl -S export.jsonl=true")
-    sql = "select value, artifact_uri from params join runs using (run_uuid) where name = 'jsonl' and key = 'export.jsonl'"
-    ((value, artifacts),) = query(bench, sql)
+    where = "name = 'jsonl' and key = 'export.jsonl'"
+    ((value, artifacts),) = query(
+        bench, f"select value, artifact_uri from params join runs using (run_uuid) where {where}"
+    )
     assert value == "true"
     assert artifacts.startswith((bench / "mlartifacts").as_uri())
     assert not list((bench / "data/corpus").glob("*.jsonl"))
