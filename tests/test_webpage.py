@@ -84,8 +84,8 @@ def test_a_thread_keeps_its_posts() -> None:
         f'<div class="message">{text}</div><div class="actions"><a href="/r">回复</a></div></div>'
         for floor, text in enumerate(POSTS, 1)
     )
-    lines = extract(chinese_site(f"<div>{posts}</div>", "柠檬树掉叶子 - 园艺论坛")).text.split("\n")
-    assert [line for line in lines if "发表于" not in line] == POSTS
+    page = chinese_site(f"<h1>柠檬树掉叶子</h1><div>{posts}</div>", "柠檬树掉叶子 - 园艺论坛")
+    assert [line for line in extract(page).text.split("\n") if "发表于" not in line] == ["柠檬树掉叶子", *POSTS]
 
 
 def test_lists_tables_and_code_stay_inside_an_article() -> None:

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import lightgbm
 import numpy as np
-from turbohtml import Element
+from turbohtml import Element, Node, Text
 
 from taojin.text.compiled import Array
 from taojin.text.webpage.blocks import block_texts, cut_blocks
@@ -34,13 +34,13 @@ from extraction import GRAM, grams, read, score, tokens
 SEED = 0
 FOLDS = 4
 DEPTH = 6
-TREES = (60, 60)  # of the first and the second model
+TREES = (45, 70)  # of the first and the second model
 SAMPLED_BLOCKS = 150_000
 LABELS = Path(__file__).with_suffix("") / "model-labelled.jsonl"
 THREADS = tomllib.loads(LABELS.with_name("threads.toml").read_text("utf-8"))
 SETTINGS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.13,
+    "learning_rate": 0.135,
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
     "min_data_in_leaf": 80,
@@ -57,15 +57,10 @@ SETTINGS = {
 # How much a page counts. Chinese pages are few, and shop and listing pages have the least certain gold text.
 PAGE_WEIGHTS = defaultdict(
     lambda: 0.5,
-    {
-        "en article": 1,
-        "en forum": 1,
-        "zh older": 1,
-        "zh recent": 2,
-        "zh made-up thread": 0.7,
-        "zh emptied": 0.3,
-        "en emptied": 0.3,
-    },
+    dict.fromkeys(("en article", "zh recent"), 2.0)
+    | dict.fromkeys(("en forum", "zh older", "zh made-up thread", "zh rewritten thread", "zh emptied"), 1.0)
+    | dict.fromkeys(("en collection", "en listing", "en product", "en shortened"), 0.25)
+    | {"en emptied": 0.15},
 )
 
 
@@ -103,19 +98,30 @@ def label_blocks(texts: list[str], gold: str) -> tuple[Array, Array]:
     return labels, lengths
 
 
+def with_every_post(labels: Array, page: Description) -> Array:
+    """The gold text of a thread often stops after some posts. The others are known by their markup."""
+    kept = np.bincount(page.kinds, page.sizes * (labels > 0.8))
+    return np.where(kept[page.kinds] > 0.15 * kept.sum(), 1, labels)
+
+
 def make_example(row: dict[str, str]) -> Example | None:
     outline = read_outline(row["html"])
     blocks = outline.blocks
     if not len(blocks.holders):
         return None
     labels, lengths = label_blocks(block_texts(blocks), row["gold"])
+    page = describe(outline)
+    if row["kind"] == "en forum":
+        labels = with_every_post(labels, page)
     # F1 is a mean over pages, so a block counts by its share of its page's main text.
-    main_tokens = max(labels @ lengths, 100) if row["gold"] else max(lengths.sum(), 100)
-    weights = PAGE_WEIGHTS[row["kind"]] * np.minimum((lengths + 2) / main_tokens, 0.15)
+    # A brief loses everything with its one paragraph, whereas no single extra block costs a page that much.
+    main_tokens = labels @ lengths if row["gold"] else 300  # a page without main text counts as a short article
+    gain, loss = (lengths + 2) / max(main_tokens, 20), np.minimum((lengths + 2) / max(main_tokens, 100), 0.15)
+    weights = PAGE_WEIGHTS[row["kind"]] * np.where(labels > 0.5, np.minimum(gain, 0.6), loss)
     if labels @ lengths < 0.5 * len(tokens(row["gold"])):  # the gold text came from scripts, so the labels mislead
         weights *= 0
     fold = zlib.crc32(row["site"].encode()) % FOLDS
-    return Example(row["id"], row["kind"], fold, row["gold"], outline, describe(outline), labels, weights)
+    return Example(row["id"], row["kind"], fold, row["gold"], outline, page, labels, weights)
 
 
 def labelled_text(html: str, keep: list[int], drop: list[int]) -> str:
@@ -139,38 +145,64 @@ def read_pages(folder: Path) -> Iterator[dict[str, str]]:
         yield {"id": label["id"], "kind": "zh recent", "site": label["site"], "html": html, "gold": gold}
 
 
-def main_element(row: dict[str, str], example: Example) -> Element:
-    """The innermost element with nearly all of the main text, in a fresh copy of the page."""
+def copy_nodes(row: dict[str, str]) -> list[Node]:
+    """The nodes of a fresh copy of the page, in the order of its tree."""
     body = visible_body(parse_page(row["html"]))
     remove_menus(body)
+    return [body, *body.descendants]
+
+
+def main_element(row: dict[str, str], example: Example) -> Element:
+    """The innermost element with nearly all of the main text."""
     layout = lay_out(example.outline.tree, example.outline.blocks)
     sums = np.r_[0, np.cumsum(example.labels * example.page.sizes)]
     holding = np.flatnonzero(sums[layout.lasts] - sums[layout.firsts] >= 0.98 * sums[-1])
-    nodes = [body, *body.descendants]
+    nodes = copy_nodes(row)
     return next(node for index in holding[::-1] if isinstance(node := nodes[index], Element))
+
+
+def write_line(random: Random, sentences: list[str]) -> str:
+    """Chinese replies are often a few words, with no full stop."""
+    return "".join(random.choices(sentences, k=random.randint(1, 3)))[: random.choice([5, 8, 12, 18, 25, 50, 200])]
+
+
+def rewrite_thread(row: dict[str, str], example: Example, sentences: list[str]) -> dict[str, str]:
+    """An English thread with short Chinese posts: real markup, around text as terse as in Chinese forums."""
+    random, nodes, blocks = Random(f"{SEED} {row['id']}"), copy_nodes(row), example.outline.blocks
+    texts = block_texts(blocks)
+    is_post = (example.labels > 0.5) & (example.page.sizes > 40)
+    fresh = {block: write_line(random, sentences) * (random.random() < 0.8) for block in np.flatnonzero(is_post)}
+    gold = [fresh.get(block, texts[block]) for block in np.flatnonzero(example.labels > 0.5)]
+    for node, block, written in zip(nodes, blocks.block_of, blocks.written, strict=True):
+        if written and is_post[block] and isinstance(node, Text):
+            node.data = fresh.pop(block, "")
+    return row | {"kind": "zh rewritten thread", "html": list(nodes[0].ancestors)[-1].html, "gold": "\n".join(gold)}
 
 
 def write_thread(random: Random, sentences: list[str]) -> tuple[str, str]:
     """The markup and gold text of a made-up Chinese thread. No training set has Chinese forums."""
     layout, posts, gold = random.choice(THREADS["layouts"]), [], []
     for floor in range(1, random.choice([2, 3, 5, 8, 11, 11, 21])):
-        lines = [
-            "".join(random.choices(sentences, k=random.randint(1, 3)))[: random.choice([6, 12, 25, 50, 200])]
-            for _ in range(random.choice([1, 2, 4, 12] if floor == 1 else [1, 1, 1, 2, 3]))
-        ]
+        count = random.choice([1, 1, 2, 4, 12] if floor == 1 else [1, 1, 1, 2, 3])
+        lines = [write_line(random, sentences) for _ in range(count)]
         gold += lines
         text = "<br>".join(map(escape, lines)) if layout["breaks"] else "".join(f"<p>{escape(x)}</p>" for x in lines)
         signature = layout["signature"].format(escape(random.choice(sentences)[:30])) * (random.random() < 0.3)
         user, number = escape(random.choice(sentences)[: random.randint(2, 6)]), random.randint(1, 9999)
         date = f"20{random.randint(10, 24)}-{random.randint(1, 12)}-{random.randint(1, 28)} {random.randint(1, 23)}:05"
         posts.append(layout["post"].format(text=text, floor=floor, user=user, n=number, date=date, signature=signature))
-    return layout["thread"].format(posts="".join(posts)), "\n".join(gold)
+    markup = layout["thread"].format(posts="".join(posts))
+    if random.random() < 0.3:  # many sites have generated names, which say nothing
+        markup = re.sub(r'(class|id)="([^"]*)"', lambda name: f'{name[1]}="x{zlib.crc32(name[2].encode())}"', markup)
+    return markup, "\n".join(gold)
 
 
 def make_variants(row: dict[str, str], example: Example, sentences: list[str]) -> Iterator[dict[str, str]]:
     """Kinds of page that the training sets lack, made from an article. They stay in its fold."""
     random = Random(f"{SEED} {row['id']}")
     language = row["kind"][:2]
+    if row["kind"] == "en forum" and example.weights.any():
+        yield rewrite_thread(row, example, sentences)
     if not example.labels.any() or not (language == "zh" or (row["kind"] == "en article" and random.random() < 0.2)):
         return
     element = main_element(row, example)
@@ -241,6 +273,9 @@ def report(examples: list[Example], scores: list[Array]) -> None:
     for example, own in zip(examples, scores, strict=True):
         texts = block_texts(example.outline.blocks, choose(example.outline, own))
         pairs[example.kind].append((example.gold, "\n".join(texts)))
+        if example.kind == "en forum":
+            every_post = block_texts(example.outline.blocks, example.labels > 0.5)
+            pairs["en forum, all posts"].append(("\n".join(every_post), "\n".join(texts)))
     for kind, found in sorted(pairs.items()):
         if kind.endswith("emptied"):
             print(f"{kind:18} {len(found):4} pages  found empty {sum(not text for _, text in found)}")

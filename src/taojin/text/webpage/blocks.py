@@ -106,7 +106,7 @@ def _write_flowing(source: Array, first: int, last: int, out: Array, start: int,
             gap = max(gap, _WRAP if character == _NEWLINE else _GAP)
         elif not _is_invisible(character):
             if gap != _NO_GAP and end > start and not (gap == _WRAP and _wrap_vanishes(out[end - 1], character)):
-                out[end] = _SPACE
+                out[np.uint64(end)] = _SPACE
                 end += 1
             out[np.uint64(end)] = _sound(character)
             end, gap = end + 1, _NO_GAP

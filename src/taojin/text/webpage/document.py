@@ -1,6 +1,7 @@
 """Parse a page, read its title and address, and clear away what no reader sees."""
 
 import re
+from itertools import islice
 
 from turbohtml import Document, Element, Text, parse
 
@@ -11,8 +12,12 @@ _XHTML = re.compile(r"<\?xml|/xhtml")
 # HTML ignores the slash in these, and would take the rest of the page for a script or a title.
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe)(?:\s[^<>]{0,1000})?/>")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_MENUS = "nav, footer, ul[class*=menu], ul[class*=nav], div[class*=menu]"
-_MAX_CHARACTERS_PER_LINK = 40
+# An unclosed <nav> may hold the article, so one with a headline or paragraphs is left to the classifier.
+_MENUS = ", ".join(
+    f"{menu}:has(a):not(:has(h1, main, article, p + p, br + br))"
+    for menu in ("nav", "footer", "ul[class*=menu]", "ul[class*=nav]", "div[class*=menu]")
+)
+_MAX_BARE_LINKS = 3
 _PARSER_DEPTH = 512
 _PROLOGUE = 1000  # characters within which a page declares itself as XHTML
 
@@ -50,6 +55,11 @@ def find_title(document: Document) -> str | None:
         or _text(document, "title:not(svg title)")
         or _text(document, "h1")
     )
+
+
+def find_summary(document: Document) -> str | None:
+    """What the page tells search engines, which is often its first paragraph."""
+    return _attribute(document, 'head > meta[name="description" i]', "content")
 
 
 def find_url(document: Document) -> str | None:
@@ -95,19 +105,11 @@ def visible_body(document: Document) -> Element:
     return body
 
 
-def remove_menus(body: Element) -> int:
-    """Remove the lists of links that call themselves menus, and return how many links went.
+def is_bare(body: Element) -> bool:
+    """Whether the page has so few links that it is a fragment or a document, with no site around its text."""
+    return next(islice(body.iter_elements("a"), _MAX_BARE_LINKS, None), None) is None
 
-    The classifier would drop them too, but they are a quarter of a page's nodes, and each node costs time.
-    """
-    menus, index, removed = body.select(_MENUS), 0, 0
-    while index < len(menus):
-        menu = menus[index]
-        index += 1 + len(menu.select(_MENUS))  # reading nested menus again would take quadratic time
-        links = len(list(menu.iter_elements("a")))
-        text = "".join(menu.stripped_strings)
-        # An unclosed <nav> may hold the article, so one with sentences is left to the classifier.
-        if len(text) <= _MAX_CHARACTERS_PER_LINK * links and text.count("。") + text.count(". ") < 2:
-            menu.clear()
-            removed += links
-    return removed
+
+def remove_menus(body: Element) -> None:
+    """The classifier would drop them too, but they are a quarter of a page's nodes, and each node costs time."""
+    body.remove(f"{_MENUS}, a.headerlink")  # and the ¶ after each heading of a manual

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.webpage.layout import Layout, lay_out, number_alike
-from taojin.text.webpage.measures import HEADING, IMAGES, INPUTS, LINKED, OF_TITLE, PROSE, SIZE, STOPS
+from taojin.text.webpage.layout import LEVELS, Layout, lay_out, number_alike
+from taojin.text.webpage.measures import HEADING, IMAGES, IN_TITLE, INPUTS, LINKED, OF_TITLE, PROSE, SIZE, STOPS
 from taojin.text.webpage.outline import Outline
 from taojin.text.webpage.tags import HEADLINE, TAG_COUNT, TAGS
 from taojin.text.webpage.tree import Tree
@@ -19,8 +19,10 @@ from taojin.text.webpage.words import GROUPS, bit, find_groups, groups_in, trie
 _NAME_GROUPS, _TEXT_GROUPS = len(GROUPS["names"]), len(GROUPS["text"])
 _FIRST_TELLING_TAG = TAGS["li"]
 _MARKS = _NAME_GROUPS + TAG_COUNT - _FIRST_TELLING_TAG
-_POST, _COMMENT = (list(GROUPS["names"]).index(group) for group in ("post", "comment"))
-_FORUM_CUE = bit("text", "forum")
+_POST, _COMMENT, _BOARD = (list(GROUPS["names"]).index(group) for group in ("post", "comment", "board"))
+_FORUM_CUE, _BOARD_CUE = bit("text", "forum"), bit("text", "board")
+# Limits for the last features of `_describe_page`. Most training threads pass each, and few articles do.
+_THREAD_SIGNS = np.array([0.2, 0.08, 0.02, 0])
 _CUE_REACH = 80  # characters at the start of a block that are searched for words
 _SPAN_FEATURES = 7
 
@@ -30,6 +32,11 @@ class Description(NamedTuple):
     sizes: Array
     layout: Layout
     kinds: Array  # per block: a number shared by blocks with the same path
+    is_thread: bool
+    headline: int  # the block most like the title, or -1
+    cues: Array  # per block: bits of the word groups in its text
+    marks: Array  # word group or tag, block -> see `_describe_marks`
+    copies: Array  # per block: the first block with the same text
 
 
 @kernel
@@ -166,15 +173,22 @@ def _describe_repeats(measures: Array, kinds: Array, cousins: Array, copies: Arr
 
 
 @kernel
-def _describe_places(tree: Tree, holders: Array, measures: Array) -> Array:
-    tags, parents, count = tree.tags, tree.parents, len(holders)
-    prose, inputs = _running_sum(measures[PROSE]), _running_sum(measures[INPUTS])
-    headline, best = 0, 0.0
-    for block in range(count):
-        fit = min(measures[OF_TITLE, block], 1) * (1 + measures[HEADING, block]) + (tags[holders[block]] == HEADLINE)
+def _find_headline(tree: Tree, holders: Array, measures: Array) -> int:
+    headline, best = -1, 0.3
+    for block in range(len(holders)):
+        fit = min(measures[OF_TITLE, block], 1) * measures[IN_TITLE, block] * (1 + measures[HEADING, block])
+        fit += tree.tags[holders[block]] == HEADLINE
+        fit *= 1 - measures[LINKED, block] / measures[SIZE, block] / 4  # a breadcrumb repeats the title as a link
         if fit > best:
             headline, best = block, fit
-    rows = np.empty((7, count), np.float32)
+    return headline
+
+
+@kernel
+def _describe_places(tree: Tree, holders: Array, measures: Array, layout: Layout, headline: int) -> Array:
+    tags, parents, count = tree.tags, tree.parents, len(holders)
+    prose, inputs = _running_sum(measures[PROSE]), _running_sum(measures[INPUTS])
+    rows = np.empty((9, count), np.float32)
     for block in range(count):
         rows[0, block] = tags[holders[block]]
         rows[1, block] = tags[parents[holders[block]]]
@@ -183,21 +197,36 @@ def _describe_places(tree: Tree, holders: Array, measures: Array) -> Array:
         rows[4, block] = block - headline
         rows[5, block] = (prose[block] - prose[headline]) / (prose[-1] + 1)
         rows[6, block] = inputs[min(block + 4, count)] - inputs[max(block - 3, 0)]
+        rows[7, block] = prose[block] - prose[headline]
+        level = 0  # of the first container that holds the headline too
+        while level < LEVELS and not layout.starts[level, block] <= headline < layout.ends[level, block]:
+            level += 1
+        rows[8, block] = level
     return rows
 
 
 @kernel
-def _describe_page(measures: Array, marks: Array, cues: Array, named_forum: bool) -> Array:
+def _describe_page(measures: Array, marks: Array, cues: Array, named_forum: int) -> Array:
     """The same for every block. Replies are main text in a forum, and comments under an article are not."""
     count = len(cues)
-    prose = in_posts = in_comments = forum_cues = 0.0
+    prose = in_posts = in_comments = in_boards = forum_cues = board_cues = 0.0
     for block in range(count):
         prose += measures[PROSE, block]
         in_posts += measures[PROSE, block] * (marks[_POST, block] > 0.3)
         in_comments += measures[PROSE, block] * (marks[_COMMENT, block] >= 0)
+        in_boards += marks[_BOARD, block] >= 0
         forum_cues += cues[block] & _FORUM_CUE != 0
-    linked = measures[LINKED].sum() / measures[SIZE].sum()
-    values = (prose, linked, in_posts / (prose + 1), in_comments / (prose + 1), forum_cues / count, 1.0 * named_forum)
+        board_cues += cues[block] & _BOARD_CUE != 0
+    values = (
+        prose,
+        measures[LINKED].sum() / measures[SIZE].sum(),
+        in_posts / (prose + 1),
+        in_comments / (prose + 1),
+        in_boards / count,
+        forum_cues / count,
+        board_cues / count,
+        1.0 * named_forum,
+    )
     rows = np.empty((len(values), count), np.float32)
     for row in range(len(values)):
         rows[row] = values[row]
@@ -210,17 +239,27 @@ def describe(outline: Outline) -> Description:
     kinds, cousins = number_alike(layout.paths[blocks.holders]), number_alike(layout.paths[layout.containers[0]])
     cues = find_groups(blocks.characters, starts, np.minimum(blocks.offsets[1:], starts + _CUE_REACH), trie("text"))
     marks = _describe_marks(tree, blocks.holders, layout, measures[PROSE])
+    copies, headline = number_alike(outline.hashes), _find_headline(tree, blocks.holders, measures)
+    folder = (outline.url or "").rpartition("/")[0]  # the last part of an address is the title again
+    of_name, of_folder = groups_in([f"{outline.title} {outline.url}", folder], "page").tolist()
+    in_name, in_folder = of_name != 0, of_folder & bit("page", "folder") != 0
+    whole = _describe_page(measures, marks, cues, in_name + in_folder)
+    is_thread = bool((whole[-len(_THREAD_SIGNS) :, 0] > _THREAD_SIGNS).sum() + in_folder >= 2)
+    if is_thread:  # what a thread calls comments are its posts
+        marks[_POST] = np.where(marks[_POST] < 0, marks[_COMMENT], marks[_POST])
+        marks[_COMMENT] = -1
     parts = [
         measures,
         marks,
         _describe_spans(measures, layout),
         _describe_core(layout, measures[PROSE]),
         _describe_cues(cues, measures),
-        _describe_repeats(measures, kinds, cousins, number_alike(outline.hashes)),
-        _describe_places(tree, blocks.holders, measures),
-        _describe_page(measures, marks, cues, bool(groups_in([f"{outline.title} {outline.url}"], "page")[0])),
+        _describe_repeats(measures, kinds, cousins, copies),
+        _describe_places(tree, blocks.holders, measures, layout, max(headline, 0)),
+        whole,
     ]
-    return Description(np.concatenate(parts, dtype=np.float32), measures[SIZE], layout, kinds)
+    features = np.concatenate(parts, dtype=np.float32)
+    return Description(features, measures[SIZE], layout, kinds, is_thread, headline, cues, marks, copies)
 
 
 @kernel

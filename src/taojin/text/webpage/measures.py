@@ -9,11 +9,25 @@ from taojin.text.webpage.tree import Tree
 
 # Rows of the table of measures. PROSE is the size outside links, less an allowance that a mere label uses up.
 SIZE, PROSE, LINKED, STOPS, IMAGES, INPUTS, HEADING = range(7)
-COMMAS, DIGITS, CAPITALS, ENDING, LINKS, STRONG_SHARE, FAINT_SHARE, NODES, IN_TITLE, OF_TITLE = range(7, 17)
-MEASURES = 17
+(
+    COMMAS,
+    DIGITS,
+    CAPITALS,
+    ENDING,
+    LINKS,
+    STRONG_SHARE,
+    FAINT_SHARE,
+    NODES,
+    IN_TITLE,
+    OF_TITLE,
+    IN_SUMMARY,
+    OF_SUMMARY,
+) = range(7, 19)
+MEASURES = 19
 _ALLOWANCE = 30
 _HAN_SIZE = 2.5  # letters that say as much as one Han character, so that one model serves both scripts
-_TITLE_SLOTS = 1 << 13
+_TRIGRAM_SLOTS = 1 << 13
+_COMPARED = 80  # characters
 
 _LETTER, FULL_STOP, _COMMA, _DIGIT, _CAPITAL, _COLON, _CLOSER, _ELLIPSIS = range(8)
 _CLASSES = np.zeros(0x10000, np.uint8)
@@ -84,30 +98,31 @@ def _count_markup(tree: Tree, blocks: Blocks, table: Array) -> None:
 def _slot(characters: Array, at: int) -> int:
     return (
         (characters[at] | 32) * 7919 + (characters[at + 1] | 32) * 251 + (characters[at + 2] | 32)
-    ) & _TITLE_SLOTS - 1
+    ) & _TRIGRAM_SLOTS - 1
 
 
 @kernel
-def _compare_with_title(blocks: Blocks, title: Array, table: Array) -> None:
-    """The character trigrams that a block shares with the title, as a part of each."""
+def _compare(blocks: Blocks, other: Array, wanted: Array, of_block: Array, of_other: Array) -> None:
+    """The character trigrams that the start of each wanted block shares with `other`, as a part of each."""
     characters, offsets = blocks.characters, blocks.offsets
-    in_title = np.zeros(_TITLE_SLOTS, np.bool_)
-    for at in range(len(title) - 2):
-        in_title[_slot(title, at)] = True
+    in_other = np.zeros(_TRIGRAM_SLOTS, np.bool_)
+    for at in range(min(len(other), _COMPARED) - 2):
+        in_other[_slot(other, at)] = True
     for block in range(len(offsets) - 1):
-        start, end = offsets[block], offsets[block + 1]
-        if 2 < end - start <= 2 * len(title):
+        start, end = offsets[block], min(offsets[block + 1], offsets[block] + _COMPARED)
+        if wanted[block] and end - start > 2 and len(other):
             shared = 0
             for at in range(start, end - 2):
-                shared += in_title[_slot(characters, at)]
-            table[IN_TITLE, block], table[OF_TITLE, block] = shared / (end - start - 2), shared / len(title)
+                shared += in_other[_slot(characters, at)]
+            of_block[block], of_other[block] = shared / (end - start - 2), shared / min(len(other), _COMPARED)
 
 
-def measure(tree: Tree, blocks: Blocks, title: Array) -> tuple[Array, Array]:
+def measure(tree: Tree, blocks: Blocks, title: Array, summary: Array) -> tuple[Array, Array]:
     """The table of measures, with a column per block, and a hash of each block's text."""
     table = np.zeros((MEASURES, len(blocks.holders)))
     hashes = _count_characters(blocks, table)
     if len(hashes):
         _count_markup(tree, blocks, table)
-    _compare_with_title(blocks, title, table)
+    _compare(blocks, title, table[SIZE], table[IN_TITLE], table[OF_TITLE])
+    _compare(blocks, summary, table[PROSE], table[IN_SUMMARY], table[OF_SUMMARY])
     return table, hashes

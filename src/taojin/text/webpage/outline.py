@@ -4,8 +4,16 @@ from typing import NamedTuple
 
 from taojin.text.compiled import Array
 from taojin.text.webpage.blocks import Blocks, cut_blocks
-from taojin.text.webpage.document import find_title, find_url, parse_page, remove_menus, visible_body
-from taojin.text.webpage.measures import LINKS, measure
+from taojin.text.webpage.document import (
+    find_summary,
+    find_title,
+    find_url,
+    is_bare,
+    parse_page,
+    remove_menus,
+    visible_body,
+)
+from taojin.text.webpage.measures import measure
 from taojin.text.webpage.tree import Tree, flatten
 from taojin.text.webpage.words import code_points
 
@@ -17,15 +25,16 @@ class Outline(NamedTuple):
     blocks: Blocks
     measures: Array  # measure, block -> value
     hashes: Array  # of each block's text
-    links: int  # on the whole page, menus included
+    is_bare: bool
 
 
 def read_outline(html: str) -> Outline:
     document = parse_page(html)
-    title, url = find_title(document), find_url(document)
+    title, url, summary = find_title(document), find_url(document), find_summary(document)
     body = visible_body(document)
-    menu_links = remove_menus(body)
+    bare = is_bare(body)
+    remove_menus(body)
     tree = flatten(body)
     blocks = cut_blocks(tree)
-    measures, hashes = measure(tree, blocks, code_points(title or ""))
-    return Outline(title, url, tree, blocks, measures, hashes, menu_links + int(measures[LINKS].sum()))
+    measures, hashes = measure(tree, blocks, code_points(title or ""), code_points(summary or ""))
+    return Outline(title, url, tree, blocks, measures, hashes, bare)

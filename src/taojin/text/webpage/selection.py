@@ -3,17 +3,17 @@
 import numpy as np
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.webpage.features import describe, describe_scores
+from taojin.text.webpage.features import Description, describe, describe_scores
 from taojin.text.webpage.forest import load_forests, predict
 from taojin.text.webpage.measures import ENDING, FULL_STOP, LINKED, SIZE
 from taojin.text.webpage.outline import Outline
-from taojin.text.webpage.tags import TAGS
+from taojin.text.webpage.tags import ROW, TAGS
+from taojin.text.webpage.threads import choose_posts
 from taojin.text.webpage.tree import Tree
 from taojin.text.webpage.words import bit, find_groups, trie
 
-MIN_SCORE = 0.45
+MIN_SCORE = 0.42
 MAX_CLASSIFIED_BLOCKS = 50_000  # features take 2 kB a block
-MAX_BARE_LINKS = 3  # a page with so few links is a fragment or a document, and has no site around its text
 MIN_BULK_SIZE = 2000
 MAX_NOTICE_SIZE = 250  # about two sentences
 
@@ -23,10 +23,19 @@ _FURNITURE_NAMES = sum(
 )
 
 
-def score_blocks(outline: Outline) -> Array:
+def score_blocks(page: Description) -> Array:
     first, second = load_forests()
-    page = describe(outline)
     return predict(second, describe_scores(page, predict(first, page.features)))
+
+
+def _complete_tables(outline: Outline, kept: Array) -> Array:
+    """A table of which a fifth was chosen stays whole."""
+    tree, holders, sizes = outline.tree, outline.blocks.holders, outline.measures[SIZE]
+    is_row = tree.tags[holders] == ROW
+    if not (is_row & kept).any():
+        return kept
+    tables = tree.parents[holders]
+    return kept | (is_row & (np.bincount(tables, sizes * kept) > np.bincount(tables, sizes) / 5)[tables])
 
 
 @kernel
@@ -67,16 +76,21 @@ def _misses_the_bulk(outline: Outline, kept: Array) -> bool:
     return bool(total > MIN_BULK_SIZE and max(size[kept].sum(), outline.measures[LINKED].sum()) < total / 10)
 
 
+def _is_wall(outline: Outline, kept: Array) -> bool:
+    """Whether little is left but a request to log in, to wait or to switch scripts on."""
+    sizes = outline.measures[SIZE, kept]
+    return bool(sizes.sum() <= MAX_NOTICE_SIZE and sizes[_is_notice(outline, kept, "wall")].sum() > sizes.sum() / 4)
+
+
 def choose(outline: Outline, scores: Array | None = None) -> Array:
     """Per block, whether it is main text. Cross-validation passes `scores` of its own."""
-    if outline.links <= MAX_BARE_LINKS or not 0 < len(outline.hashes) <= MAX_CLASSIFIED_BLOCKS:
+    if outline.is_bare or not 0 < len(outline.hashes) <= MAX_CLASSIFIED_BLOCKS:
         kept = _plain_text(outline)
     else:
-        scores = score_blocks(outline) if scores is None else scores
-        kept = scores >= MIN_SCORE
+        page = describe(outline)
+        scores = score_blocks(page) if scores is None else scores
+        kept = choose_posts(outline, page, scores, _plain_text(outline)) if page.is_thread else scores >= MIN_SCORE
+        kept = _complete_tables(outline, kept)
         if _misses_the_bulk(outline, kept):
             kept |= _plain_text(outline)
-    # All that is left may be a request to log in, to wait or to switch scripts on.
-    if outline.measures[SIZE, kept].sum() <= MAX_NOTICE_SIZE and _is_notice(outline, kept, "wall").any():
-        kept[:] = False
-    return kept
+    return kept & (not _is_wall(outline, kept))

@@ -8,10 +8,11 @@ import numpy as np
 from turbohtml import Element, Text
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.webpage.tags import TAGS, TEXT
+from taojin.text.webpage.tags import LINK, TAG_COUNT, TAGS, TEXT
 from taojin.text.webpage.words import code_points, groups_in, lengths
 
 _KINDS: dict[type, int] = defaultdict(int, {Element: 1, Text: 2})
+_TELLING = np.arange(TAG_COUNT) != LINK  # links are many, and their names add little to those around them
 _UNDISPLAYED = '[hidden], [style*="display:none"], [style*="display: none"]'
 
 
@@ -41,10 +42,8 @@ def _find_parents(child_counts: Array) -> Array:
 
 
 def _other_names(body: Element) -> dict[Element, str]:
-    """Few elements have an id or a role, so a search is quicker than asking every element."""
+    """Few elements have an id or are hidden, so a search is quicker than asking every element."""
     names = {element: element.attr("id") or "" for element in body.select("[id]")}
-    for element in body.select("[role]"):
-        names[element] = f"{names.get(element, '')} {element.attr('role')}"
     for element in body.select(_UNDISPLAYED):
         names[element] = f"{names.get(element, '')} undisplayed"
     return names
@@ -76,7 +75,9 @@ def flatten(body: Element) -> Tree:
     child_counts[is_element] = np.fromiter(map(len, elements), np.int64, len(elements))
     tags[is_element] = np.frombuffer(bytes([TAGS.get(element.tag, 0) for element in elements]), np.uint8)
     tags[is_text] = TEXT
-    names[is_element], styles[is_element] = _read_names(elements)
+    is_telling = _TELLING[tags] & is_element & (child_counts > 0)
+    is_telling[0] = True
+    names[is_telling], styles[is_telling] = _read_names(list(compress(elements, is_telling[is_element].tobytes())))
     offsets = np.zeros(len(kinds) + 1, np.int64)
     offsets[1:][is_text] = lengths(texts)
     return Tree(_find_parents(child_counts), tags, names, styles, code_points("".join(texts)), offsets.cumsum())
