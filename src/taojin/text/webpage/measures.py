@@ -9,20 +9,8 @@ from taojin.text.webpage.tree import Tree
 
 # Rows of the table of measures. PROSE is the size outside links, less an allowance that a mere label uses up.
 SIZE, PROSE, LINKED, STOPS, IMAGES, INPUTS, HEADING = range(7)
-(
-    COMMAS,
-    DIGITS,
-    CAPITALS,
-    ENDING,
-    LINKS,
-    STRONG_SHARE,
-    FAINT_SHARE,
-    NODES,
-    IN_TITLE,
-    OF_TITLE,
-    IN_SUMMARY,
-    OF_SUMMARY,
-) = range(7, 19)
+COMMAS, DIGITS, CAPITALS, ENDING, LINKS, STRONG_SHARE, FAINT_SHARE, NODES = range(7, 15)
+IN_TITLE, OF_TITLE, IN_SUMMARY, OF_SUMMARY = range(15, 19)
 MEASURES = 19
 _ALLOWANCE = 30
 _HAN_SIZE = 2.5  # letters that say as much as one Han character, so that one model serves both scripts

@@ -32,7 +32,7 @@ def _looks_written(outline: Outline, page: Description) -> Array:
 def choose_posts(outline: Outline, page: Description, scores: Array, is_plain: Array) -> Array:
     """Per block, whether it is the thread's title or part of a post."""
     kept = scores >= MIN_SCORE
-    kept |= (is_plain & _looks_written(outline, page)) & (np.arange(len(scores)) > page.headline)
+    kept |= is_plain & _looks_written(outline, page) & (np.arange(len(scores)) > page.headline)
     # Short replies are marked up as the long ones are.
     is_post_kind = np.bincount(page.kinds, kept * page.sizes) > np.bincount(page.kinds, page.sizes) / 3
     kept |= is_post_kind[page.kinds] & (outline.measures[LINKED] < page.sizes / 2)
