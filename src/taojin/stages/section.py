@@ -19,7 +19,7 @@ OneOrMore = Annotated[list[Item], BeforeValidator(lambda value: [value] if isins
 
 
 class Limit(NamedTuple):
-    """A parameter `min_x` or `max_x`, which bounds the signal `x`."""
+    """A parameter `min_x` or `max_x`, which bounds the signal `x`. `verse.min_x` does so for verse only."""
 
     rule: str
     bound: float
@@ -27,11 +27,15 @@ class Limit(NamedTuple):
 
     @property
     def signal(self) -> str:
-        return self.rule[4:]
+        return self.rule.rpartition(".")[2][4:]
+
+    @property
+    def scope(self) -> str:
+        return self.rule.rpartition(".")[0]
 
     @property
     def is_minimum(self) -> bool:
-        return self.rule.startswith("min_")
+        return self.rule.rpartition(".")[2].startswith("min_")
 
 
 class Section(BaseModel):
@@ -42,7 +46,11 @@ class Section(BaseModel):
     def measuring(self) -> dict[str, Any]:
         """The parameters that affect measuring, and so name its cached results."""
         values = {name: value for name, value in self if DECIDES not in type(self).model_fields[name].metadata}
-        return {name: value.measuring() if isinstance(value, Section) else value for name, value in values.items()}
+        return _measuring(values)
+
+    def listed(self) -> Iterator[tuple[str, Any]]:
+        """The parameters that a new params.yaml shows. The others can be set all the same."""
+        return iter(self)
 
     def limits(self) -> Iterator[Limit]:
         """The limits that are switched on, in the order in which they are tried."""
@@ -52,6 +60,12 @@ class Section(BaseModel):
                 yield from value.limits()
             elif name.startswith(("min_", "max_")) and LIMIT in field.metadata and value is not None:
                 yield Limit(name, value, field.description or "")
+
+
+def _measuring(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {name: _measuring(item) for name, item in value.items()}
+    return value.measuring() if isinstance(value, Section) else value
 
 
 def flatten(values: Mapping[str, Any], branches: bool = False) -> Iterator[tuple[str, Any]]:

@@ -18,7 +18,7 @@ class LanguageParams(Section):
     keep: Annotated[Languages | None, DECIDES] = Field(default=["zh", "en"])
     """ISO 639 codes. zh is both scripts, and Cantonese is yue. null keeps all."""
     min_wanted_share: Share = 0.5
-    """Share of the text that is in those languages."""
+    """Share of the text that is in those languages. Code is exempt."""
     min_language_confidence: Share = None
     """Confidence in the text's main language."""
     model: str | None = None

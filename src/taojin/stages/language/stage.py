@@ -16,6 +16,9 @@ from taojin.store.parquet import column
 from taojin.text.language.detector import detect_languages
 from taojin.text.language.model import known_languages
 
+# Fenced and inline code, display formulas, inline formulas that are no prices, and the targets of links.
+_NOTATION = r"(?s)```.*?```|~~~.*?~~~|`[^`\n]+`|\$\$.*?\$\$|\$[ -#%-~]*?[\\^_=][ -#%-~]*\$|\]\([!-(*-~]+\)"
+
 
 class Language(ShardStage[LanguageParams]):
     name = "language"
@@ -33,13 +36,31 @@ class Language(ShardStage[LanguageParams]):
         return step
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        signals = detect_languages(joined(documents, SPOKEN), self.files().get("model"))
-        return signals.append_column("content_type", content_types(documents))
+        types = content_types(documents)
+        signals = detect_languages(running_text(joined(documents, SPOKEN), types), self.files().get("model"))
+        return signals.append_column("content_type", types)
 
     def decide(self, signals: pa.Table) -> pa.Table:
-        share = wanted_share(column(signals, "language_shares"), self.params.keep)
-        verdicts = Verdicts(len(signals)).enforce(self.limits(), signals.append_column("wanted_share", share))
-        return verdicts.table(wanted_share=share)
+        judged = judged_signals(signals, self.params.keep)
+        return Verdicts(len(signals)).enforce(self.limits(), judged).table(wanted_share=judged["wanted_share"])
+
+
+def running_text(texts: pa.Array, types: pa.Array) -> pa.Array:
+    """Technical documents and dialogues without their code and formulas, which would count as English."""
+    mixed = pc.is_in(types, pa.array(["technical", "conversation"]))
+    if not mixed.true_count:
+        return texts
+    return pc.replace_with_mask(texts, mixed, pc.replace_substring_regex(texts.filter(mixed), _NOTATION, " "))
+
+
+def judged_signals(signals: pa.Table, wanted: list[str] | None) -> pa.Table:
+    """What the limits see. It is null for code and for text with no letters, which are in no language."""
+    shares = column(signals, "language_shares")
+    has_language = pc.and_(
+        pc.not_equal(column(signals, "content_type"), "code"), pc.greater(pc.list_value_length(shares), 0)
+    )
+    judged = {"wanted_share": wanted_share(shares, wanted), "language_confidence": signals["language_confidence"]}
+    return pa.table({name: pc.if_else(has_language, values, None) for name, values in judged.items()})
 
 
 def wanted_share(shares: pa.Array, wanted: list[str] | None) -> pa.Array:

@@ -10,6 +10,8 @@ from taojin.text.tokens import combine
 from taojin.text.utf8 import decode
 
 SPACE, GARBAGE, BULLET, STOP, CLOSER, PAUSE, DOT, ELLIPSIS, HASH, ALPHANUMERIC, UNSPACED = (1 << i for i in range(11))
+DIGIT, SYMBOL, EXCLAMATION, LETTER = (1 << i for i in range(11, 15))
+SHORT_RUN = 3  # 哈哈哈, www and ... are ordinary
 SHORT_LINE_CHARS = 30  # FineWeb's
 _NEWLINE = ord("\n")
 
@@ -17,7 +19,11 @@ _NEWLINE = ord("\n")
 def character_flags() -> Array:
     return flag_table(
         (SPACE, r"\s"),
-        (GARBAGE, r"[\ufffd\p{Co}]"),
+        (GARBAGE, r"[\ufffd\p{Co}\p{Cc}]"),
+        (DIGIT, r"\d"),
+        (SYMBOL, r"[\p{S}#*@_\\]"),
+        (EXCLAMATION, "[!！]"),
+        (LETTER, r"[\p{L}--\p{Line_Break=Complex_Context}]"),
         (BULLET, r"[\-*•‣◦▪▫■□●○◆◇★☆►▶➤·※]"),
         (STOP, r"[\p{Sentence_Terminal}…]"),
         (CLOSER, r"""[\p{Pe}\p{Pf}"']"""),
@@ -45,13 +51,24 @@ class Layout(NamedTuple):
     punctuated_lines: int
     short_lines: int
     fragment_chars: int
+    longest_line: int
+    distinct_chars: int
+    digits: int
+    symbols: int
+    exclamations: int
+    run_chars: int
+    longest_run: int
 
 
 @kernel
-def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes: Array) -> Layout:
-    """Count, and note each line's hash and size in row 0 of `hashes` and `sizes`, and each paragraph's in row 1."""
+def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes: Array, met_in: Array) -> Layout:
+    """Count, and note each line's hash and size in row 0 of `hashes` and `sizes`, and each paragraph's in row 1.
+
+    `met_in` holds, for each code point, 1 + the start of the last text that had it.
+    """
     chars = garbage = unspaced = hashtags = ellipses = 0
     lines = paragraphs = bullets = ellipsis_lines = punctuated = short = fragment_chars = 0
+    longest_line = distinct = digits = symbols = exclamations = run_chars = longest_run = run = last = 0
     at, after_blank = start, True
     while at < stop:
         line, size, opening, ending, previous, dots, seen = np.uint64(1), 0, 0, 0, 0, 0, 0
@@ -59,19 +76,31 @@ def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes:
             code, at = decode(data, at)
             flags = table[np.uint64(code)]
             if flags & SPACE:
-                previous = 0
+                previous = last = 0
                 if code == _NEWLINE:
                     break
                 continue
             line, size, seen = line * np.uint64(0x100000001B3) + np.uint64(code), size + 1, seen | flags
             if size == 1:
                 opening = flags
-            if flags & ALPHANUMERIC:
+            distinct += met_in[np.uint64(code)] != start + 1
+            met_in[np.uint64(code)] = start + 1
+            if code == last:
+                run += 1
+                run_chars, longest_run = run_chars + (run > SHORT_RUN), max(longest_run, run)
+            else:
+                run, last = 1, code
+            if flags & LETTER and not previous & HASH:
+                dots, ending = 0, flags
+            elif flags & ALPHANUMERIC:
+                digits += flags & DIGIT != 0
                 hashtags += previous & HASH != 0
                 unspaced += flags & UNSPACED != 0
                 dots, ending = 0, flags
             else:
                 garbage += flags & GARBAGE != 0
+                symbols += flags & SYMBOL != 0 and run == 1
+                exclamations += flags & EXCLAMATION != 0 and run == 1
                 dots = dots + 1 if flags & DOT else 0
                 ellipses += dots == 3 or (flags & ELLIPSIS != 0 and previous & ELLIPSIS == 0)
                 if not flags & CLOSER:
@@ -86,7 +115,7 @@ def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes:
         hashes[0, lines], sizes[0, lines] = combine(line, size), size
         hashes[1, paragraphs - 1] = combine(hashes[1, paragraphs - 1], line)
         sizes[1, paragraphs - 1] += size
-        lines, chars = lines + 1, chars + size
+        lines, chars, longest_line = lines + 1, chars + size, max(longest_line, size)
         bullets += opening & BULLET != 0
         ellipsis_lines += ending & ELLIPSIS != 0
         punctuated += ending & STOP != 0
@@ -94,5 +123,6 @@ def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes:
         fragment_chars += size if size <= SHORT_LINE_CHARS and not seen & PAUSE else 0
     return Layout(
         chars, garbage, unspaced, hashtags, ellipses,
-        lines, paragraphs, bullets, ellipsis_lines, punctuated, short, fragment_chars,
+        lines, paragraphs, bullets, ellipsis_lines, punctuated, short, fragment_chars, longest_line,
+        distinct, digits, symbols, exclamations, run_chars, max(longest_run, min(chars, 1)),
     )  # fmt: skip

@@ -1,68 +1,74 @@
-from taojin.stages.section import Count, Number, Section, Share
+from collections.abc import Iterator
+from typing import Any
 
+from pydantic import Field
 
-class ProseLimits(Section):
-    """The signals of Gopher and FineWeb. Their limits count words, so ours are calibrated anew: see docs/stages.md."""
+from taojin.stages.rules.custom import CustomRule, RuleName
+from taojin.stages.rules.limits import RuleSet, ShortRuleSet
+from taojin.stages.section import Limit, Section
+from taojin.text.content.types import CONTENT_TYPES
 
-    min_chars: Count = 20
-    """Characters, not counting white space."""
-    max_chars: Count = None
-    """Characters, not counting white space."""
-    min_tokens: Count = 5
-    """Tokens: CJK characters, and words or numbers in other scripts."""
-    max_garbage_share: Share = 0.05
-    """Share of characters that are U+FFFD or private-use: text lost to a wrong encoding."""
-    min_letter_token_share: Share = 0.4
-    """Share of tokens that hold a letter or a CJK character."""
-    min_mean_word_chars: Number = 2
-    """Mean word length, in text that is mostly not CJK."""
-    max_mean_word_chars: Number = 15
-    """Mean word length, in text that is mostly not CJK."""
-    min_stop_words: Count = None
-    """Distinct Chinese or English stop words. Verse and other languages have none."""
-    max_hashes_per_token: Number = 0.1
-    """Hashtags per token."""
-    max_ellipses_per_token: Number = 0.1
-    """Ellipses per token."""
-    max_repeated_line_share: Share = 0.6
-    """Share of lines that repeat an earlier one."""
-    max_repeated_line_char_share: Share = 0.5
-    """Share of the text in those lines."""
-    max_repeated_paragraph_share: Share = 0.6
-    """Share of paragraphs that repeat an earlier one."""
-    max_repeated_paragraph_char_share: Share = 0.5
-    """Share of the text in those paragraphs."""
-    max_top_2gram_share: Share = 0.3
-    """Share of the text in the repeats of its commonest 2 tokens in a row."""
-    max_top_3gram_share: Share = 0.3
-    """Share of the text in the repeats of its commonest 3 tokens in a row."""
-    max_top_4gram_share: Share = 0.3
-    """Share of the text in the repeats of its commonest 4 tokens in a row."""
-    max_repeated_5gram_share: Share = 0.8
-    """Share of the text in runs of 5 tokens that occurred before."""
-    max_repeated_6gram_share: Share = None
-    """Share of the text in runs of 6 tokens that occurred before."""
-    max_repeated_7gram_share: Share = None
-    """Share of the text in runs of 7 tokens that occurred before."""
-    max_repeated_8gram_share: Share = None
-    """Share of the text in runs of 8 tokens that occurred before."""
-    max_repeated_9gram_share: Share = None
-    """Share of the text in runs of 9 tokens that occurred before."""
-    max_repeated_10gram_share: Share = 0.7
-    """Share of the text in runs of 10 tokens that occurred before."""
-    max_bullet_line_share: Share = 0.9
-    """Share of lines that start with a bullet."""
-    max_ellipsis_line_share: Share = 0.5
-    """Share of lines that end in an ellipsis."""
-    max_newlines_per_token: Number = 0.5
-    """Line breaks per token, blank lines aside."""
-    min_punctuated_line_share: Share = None
-    """Share of lines that end a sentence. Hard-wrapped text and code have few."""
-    max_short_line_share: Share = None
-    """Share of lines with at most 30 characters. Verse has many."""
-    max_fragment_share: Share = 0.95
-    """Share of the text in short lines with no punctuation, as in a menu."""
+# Text that is broken is junk whatever its type.
+_BROKEN: dict[str, Any] = {"max_garbage_share": 0.05, "max_garbled_share": 0.05}
+_WRITTEN: dict[str, Any] = _BROKEN | {"max_run_share": 0.5}
 
 
 class RulesParams(Section):
-    prose: ProseLimits = ProseLimits()
+    prose: RuleSet = RuleSet(
+        min_chars=20,
+        min_distinct_chars=10,
+        min_letter_token_share=0.4,
+        max_digit_share=0.5,
+        max_symbol_share=0.4,
+        max_exclamations_per_token=0.3,
+        min_mean_word_chars=2,
+        max_mean_word_chars=25,
+        min_stop_word_share=0.005,
+        min_vocabulary_diversity=0.2,
+        max_hashes_per_token=0.1,
+        max_ellipses_per_token=0.2,
+        max_repeated_line_char_share=0.5,
+        max_repeated_paragraph_char_share=0.5,
+        max_top_2gram_share=0.3,
+        max_top_3gram_share=0.3,
+        max_top_4gram_share=0.3,
+        max_repeated_5gram_share=0.8,
+        max_ellipsis_line_share=0.6,
+        max_newlines_per_token=0.5,
+        max_repeated_10gram_share=0.7,
+        max_fragment_share=0.9,
+        max_advert_share=0.1,
+        **_WRITTEN,
+    )
+    technical: ShortRuleSet = ShortRuleSet(
+        min_chars=20, max_digit_share=0.6, max_repeated_10gram_share=0.85, max_advert_share=0.1, **_WRITTEN
+    )
+    code: ShortRuleSet = ShortRuleSet(
+        min_chars=10, max_digit_share=0.7, max_repeated_10gram_share=0.9, max_mean_line_chars=500, **_BROKEN
+    )
+    verse: ShortRuleSet = ShortRuleSet(
+        min_chars=10,
+        min_distinct_chars=8,
+        max_top_4gram_share=0.5,
+        max_repeated_10gram_share=0.7,
+        max_advert_share=0.1,
+        **_WRITTEN,
+    )
+    post: ShortRuleSet = ShortRuleSet(
+        min_chars=4,
+        min_distinct_chars=4,
+        min_vocabulary_diversity=0.2,
+        max_top_4gram_share=0.5,
+        max_repeated_5gram_share=0.6,
+        max_advert_share=0.2,
+        **_WRITTEN,
+    )
+    conversation: ShortRuleSet = ShortRuleSet(min_chars=2, max_repeated_10gram_share=0.85, **_BROKEN)
+    custom: dict[RuleName, CustomRule] = Field(default={})
+    """Your own rules, each a pattern or a Python function. See docs/rules.md."""
+
+    def limits(self) -> Iterator[Limit]:
+        for kind in CONTENT_TYPES:
+            yield from (limit._replace(rule=f"{kind}.{limit.rule}") for limit in getattr(self, kind).limits())
+        for name, rule in self.custom.items():
+            yield from rule.limits_named(name)

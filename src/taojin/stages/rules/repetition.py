@@ -73,7 +73,8 @@ def repeated_grams(hashes: Array, lengths: Array, count: int, slots: Array, top:
                     most, commonest = seen[earliest], earliest
         if not most:
             return
-        top[n], repeated[n] = most * (before[commonest + n] - before[commonest]), characters
+        # The occurrences in 哈哈哈哈哈 overlap, and cannot hold more than all the repeats do.
+        top[n], repeated[n] = min(most * (before[commonest + n] - before[commonest]), characters), characters
         survivors = 0
         for i in range(alive - 1):
             here, following = starts[np.uint32(i)], starts[np.uint32(i + 1)]

@@ -92,7 +92,8 @@ def _count_marks(text: Array, row: Array) -> int:
         for i in range(len(part)):
             a, b = np.uint8(a + (part[i] == ord("\n"))), np.uint8(b + (part[i] == ord("`")))
             c, d = np.uint8(c + (part[i] == ord("$"))), np.uint8(d + (part[i] == ord("\\")))
-        breaks, backticks, dollars, backslashes = breaks + a, backticks + b, dollars + c, backslashes + d
+        breaks, backticks = breaks + int(a), backticks + int(b)
+        dollars, backslashes = dollars + int(c), backslashes + int(d)
     row[BACKTICKS], row[DOLLARS], row[BACKSLASHES] = backticks, dollars, backslashes
     return breaks
 
@@ -160,4 +161,4 @@ def _count_line(data: Array, start: int, stop: int, table: Array, row: Array) ->
         size > 1 and ord("A") <= data[start] <= ord("Z") and not ord("A") <= data[stop - 2] <= ord("Z")
     )
     is_header = has_time and 0 < letters + 2 * cjk <= _LONGEST_NAME  # a name and a time, above what was said
-    return size, 1 << np.int64(name >> np.uint64(40)) % 61 if named or is_header else 0
+    return size, 1 << int(np.int64(name >> np.uint64(40))) % 61 if named or is_header else 0

@@ -88,4 +88,4 @@ def _is_free_verse(n: Counts) -> Array:
 
 def _is_post(n: Counts) -> Array:
     is_short = (n["chars"] + n["cjk"] <= LONGEST_POST) & (n["lines"] <= np.maximum(3, n["stops"] + n["modern_lines"]))
-    return is_short & (n["letters"] > 0.5 * n["chars"])
+    return is_short & (n["letters"] > np.maximum(n["digits"], 0.2 * n["chars"]))

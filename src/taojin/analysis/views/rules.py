@@ -1,0 +1,57 @@
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from taojin.analysis import figures
+from taojin.analysis.figures import Picture
+from taojin.analysis.html import Html
+from taojin.analysis.signals import SAMPLE_ROWS
+from taojin.analysis.views.base import View
+from taojin.errors import TaojinError
+from taojin.stages.pipeline import rebuild
+from taojin.stages.rules.stage import Rules
+from taojin.stages.section import Limit
+from taojin.store.shard import kept, tally
+from taojin.text.content.types import CONTENT_TYPES
+
+
+class RulesView(View):
+    def content_types(self) -> Html:
+        before: Counter[str] = Counter()
+        after: Counter[str] = Counter()
+        for shard in self.version.shards():
+            types = shard.measured("rules", "_content_type")[0]
+            before, after = before + tally(types), after + tally(types.filter(kept(shard.verdicts("rules"))))
+        return Html("before_after", "Content type", before, after)
+
+    def limits(self, content_type: str = "prose") -> Picture | Html:  # type: ignore[override]
+        """The limits of one content type, each over the documents of that type."""
+        if content_type not in CONTENT_TYPES:
+            raise TaojinError(f"There is no content type {content_type!r}. The types are {', '.join(CONTENT_TYPES)}.")
+        signals = self._sample.filter(pc.equal(self._sample["content_type"], content_type))
+        if not len(signals):
+            return Html("cards", [])
+        return figures.distributions(signals, [limit for limit in self._stage.limits() if limit.scope == content_type])
+
+    def custom_limits(self) -> Picture:
+        return figures.distributions(self._sample, [limit for limit in self._stage.limits() if not limit.scope])
+
+    def scores(self) -> Picture:
+        return figures.distributions(self._sample, [Limit("min_rule_score", 50, "")])
+
+    @cached_property
+    def _stage(self) -> Rules:
+        return Rules(rebuild(self.version.steps[-1]).params)
+
+    @cached_property
+    def _sample(self) -> pa.Table:
+        """The signals that were judged, with the content type even where the language stage did not run."""
+        tables = (
+            self._stage.stored_signals(shard).append_column("rule_score", shard.verdicts("rules")["rule_score"])
+            for shard in self.version.shards()
+        )
+        share, rng = SAMPLE_ROWS / max(self.version.counts.documents_in, 1), np.random.default_rng(0)
+        return pa.concat_tables(table.filter(rng.random(len(table)) < share) for table in tables)
