@@ -176,3 +176,9 @@ def test_code_formulas_and_figures_are_in_no_language():
     found = reasons([code, tutorial, "3 + 4 = 7", english], "language", language={"keep": "zh"})
     assert found == [None, None, None, "min_wanted_share"]
     assert reasons([code], "language", language={"min_language_confidence": 1.0}) == [None]
+
+
+def test_a_text_measures_the_same_wherever_it_stands():
+    texts = ["山的水" * 40, *["the ab"] * 254] * 3
+    found = measure_signals(pa.array(texts), pa.repeat("zh", len(texts))).to_pylist()
+    assert found[0] == found[255] == found[510]

@@ -61,10 +61,12 @@ class Layout(NamedTuple):
 
 
 @kernel
-def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes: Array, met_in: Array) -> Layout:
+def scan(
+    data: Array, start: int, stop: int, table: Array, hashes: Array, sizes: Array, met_in: Array, stamp: int
+) -> Layout:
     """Count, and note each line's hash and size in row 0 of `hashes` and `sizes`, and each paragraph's in row 1.
 
-    `met_in` holds, for each code point, 1 + the start of the last text that had it.
+    `met_in` holds, for each code point, the stamp of the last text that had it.
     """
     chars = garbage = unspaced = hashtags = ellipses = 0
     lines = paragraphs = bullets = ellipsis_lines = punctuated = short = fragment_chars = 0
@@ -83,8 +85,8 @@ def scan(data: Array, start: int, stop: int, table: Array, hashes: Array, sizes:
             line, size, seen = line * np.uint64(0x100000001B3) + np.uint64(code), size + 1, seen | flags
             if size == 1:
                 opening = flags
-            distinct += met_in[np.uint64(code)] != start + 1
-            met_in[np.uint64(code)] = start + 1
+            distinct += met_in[np.uint64(code)] != stamp
+            met_in[np.uint64(code)] = stamp
             if code == last:
                 run += 1
                 run_chars, longest_run = run_chars + (run > SHORT_RUN), max(longest_run, run)

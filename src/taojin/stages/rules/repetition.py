@@ -8,13 +8,14 @@ from taojin.text.compiled import Array, inline, kernel
 from taojin.text.tokens import combine
 
 LONGEST_GRAM = 10
+CACHED_SLOTS = 1 << 16  # up to this size, a sparser table is quicker
 
 
 @inline
 def clear_slots(slots: Array, entries: int) -> Any:
     """Empty enough of the hash table `slots` for this many entries, and return the mask that indexes it."""
     size = 16
-    while size < 3 * entries:
+    while size < 3 * entries or size < min(8 * entries, CACHED_SLOTS):
         size *= 2
     slots[:size] = -1
     return np.uint64(size - 1)
@@ -22,15 +23,18 @@ def clear_slots(slots: Array, entries: int) -> Any:
 
 @inline
 def first_with_hash(slots: Array, mask: Any, hashes: Array, item: Any) -> Any:
-    """The first item entered with the same hash as `item`. If there is none, `item` is entered and returned."""
+    """The first item entered with the same hash as `item`. If there is none, `item` is entered and returned.
+
+    Items come in rising order. A free slot holds -1, which as an unsigned number is above them all.
+    """
     wanted = hashes[item]
     slot = wanted & mask
-    while slots[slot] >= 0:
-        if hashes[np.uint32(slots[slot])] == wanted:
-            return np.uint32(slots[slot])
+    while True:  # written so that only a collision takes a branch: whether an item is new cannot be predicted
+        first = min(np.uint32(slots[slot]), item)
+        if hashes[first] == wanted:
+            slots[slot] = first
+            return first
         slot = (slot + np.uint64(1)) & mask
-    slots[slot] = item
-    return item
 
 
 @kernel
@@ -65,12 +69,12 @@ def repeated_grams(hashes: Array, lengths: Array, count: int, slots: Array, top:
             grams[start] = combine(grams[start] * np.uint64(31), hashes[np.uint32(start + n - 1)])
             seen[start] = 0
             first[start] = earliest = first_with_hash(slots, mask, grams, start)
-            if earliest != start:
-                seen[earliest] += 1
-                characters += before[start + n] - before[max(covered, start)]
-                covered = start + n
-                if seen[earliest] > most:
-                    most, commonest = seen[earliest], earliest
+            is_repeat = earliest != start
+            seen[earliest] += is_repeat
+            characters += is_repeat * (before[np.uint32(start + n)] - before[np.uint32(max(covered, start))])
+            covered = max(covered, is_repeat * (start + n))
+            if seen[earliest] > most:
+                most, commonest = seen[earliest], earliest
         if not most:
             return
         # The occurrences in 哈哈哈哈哈 overlap, and cannot hold more than all the repeats do.

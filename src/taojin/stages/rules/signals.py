@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from taojin.stages.rules.layout import Layout, character_flags, scan
-from taojin.stages.rules.repetition import LONGEST_GRAM, repeated_blocks, repeated_grams
+from taojin.stages.rules.repetition import CACHED_SLOTS, LONGEST_GRAM, repeated_blocks, repeated_grams
 from taojin.stages.rules.words import SLOTS, WINDOW, Lexicon, Words, count_adverts, count_words, lexicon
 from taojin.text.compiled import Array, kernel
 from taojin.text.tokens import folding_table, longest, room_for, tokenize
@@ -17,6 +17,7 @@ FEWEST_MARKS = 3
 FEWEST_TOKENS = 100  # a shorter text can do without stop words, and has few beyond the first window
 LISTED_LANGUAGES = ("zh", "en")  # those that the word lists cover
 
+_STAMPS = 255  # they fit in a byte, which keeps their table in the processor's cache
 _BLOCK_COUNTS = ("repeated_lines", "repeated_line_chars", "repeated_paragraphs", "repeated_paragraph_chars")
 _COUNTS = (*Layout._fields, *Words._fields, *_BLOCK_COUNTS, "adverts", "advert_tokens")
 
@@ -75,11 +76,13 @@ def _count(data: Array, offsets: Array, flags: Array, folding: Array, lexicon: L
     texts, size = len(offsets) - 1, longest(offsets)
     counts = np.zeros((texts, len(_COUNTS)), np.int32)
     top, repeated = np.zeros((texts, LONGEST_GRAM + 1), np.int64), np.zeros((texts, LONGEST_GRAM + 1), np.int64)
-    tokens, slots = room_for(size), np.empty(12 * size + 16, np.int32)
+    tokens, slots = room_for(size), np.empty(12 * size + CACHED_SLOTS, np.int32)
     hashes, sizes = np.empty((2, size // 2 + 1), np.uint64), np.empty((2, size // 2 + 1), np.int64)
-    met_in, last_seen, origin = np.zeros(len(flags), np.int64), np.zeros((2, SLOTS), np.int64), WINDOW + 1
+    met_in, last_seen, origin = np.zeros(len(flags), np.uint8), np.zeros(2 * SLOTS, np.int64), WINDOW + 1
     for text in range(texts):
-        layout = scan(data, offsets[text], offsets[text + 1], flags, hashes, sizes, met_in)
+        if text and not text % _STAMPS:
+            met_in.fill(0)
+        layout = scan(data, offsets[text], offsets[text + 1], flags, hashes, sizes, met_in, 1 + text % _STAMPS)
         lines = repeated_blocks(hashes[0], sizes[0], layout.lines, slots)
         paragraphs = repeated_blocks(hashes[1], sizes[1], layout.paragraphs, slots)
         found = tokenize(data, offsets[text], offsets[text + 1], folding, tokens)

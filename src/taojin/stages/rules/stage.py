@@ -50,7 +50,8 @@ class Rules(ShardStage[RulesParams]):
     def decide(self, signals: pa.Table) -> pa.Table:
         types = signals["content_type"]
         is_type: dict[str, Array] = {kind: pc.equal(types, kind).to_numpy() for kind in CONTENT_TYPES}
-        limits, score = self.limits(), np.full(len(signals), 100.0)
+        limits = [limit for limit in self.limits() if not limit.scope or is_type[limit.scope].any()]
+        score = np.full(len(signals), 100.0)
         for limit in limits:
             if limit.scope and limit.signal != "rule_score":
                 rows = is_type[limit.scope]

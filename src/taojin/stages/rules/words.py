@@ -80,7 +80,7 @@ def _opening(first: Any, second: Any) -> Any:
 
 @kernel
 def count_words(tokens: Tokens, found: int, lexicon: Lexicon, last_seen: Array, origin: int) -> Words:
-    """`last_seen` holds a position for each slot. This text's start at `origin`, a window or more after all others.
+    """`last_seen` holds two positions for each slot. This text's start at `origin`, a window or more after all others.
 
     Two words that share a slot count as one for `fresh_tokens`, which lowers it by about one in a hundred.
     """
@@ -94,12 +94,11 @@ def count_words(tokens: Tokens, found: int, lexicon: Lexicon, last_seen: Array, 
         cjk += kinds[i] == CJK
     for i in range(found):
         slot = hashes[i] * multiplier >> _SHIFT
-        is_stop = 1 if stop_words[slot] == hashes[i] else 0
-        stops += is_stop
-        fresh += (origin + i - last_seen[0, slot] > WINDOW) & (i >= WINDOW)
-        distinct += is_stop & (last_seen[1, slot] != origin)
-        last_seen[0, slot] = origin + i
-        last_seen[1, slot] += is_stop * (origin - last_seen[1, slot])
+        is_stop = stop_words[slot] == hashes[i]
+        cell = slot + slot + np.uint64(is_stop)  # a stop word shares its cell with no other word
+        earlier, last_seen[cell] = last_seen[cell], origin + i
+        stops, distinct = stops + is_stop, distinct + (is_stop & (earlier < origin))
+        fresh += (origin + i - earlier > WINDOW) & (i >= WINDOW)
     return Words(found, chars, words, word_chars, cjk, distinct, stops, fresh)
 
 
