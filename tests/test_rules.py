@@ -163,12 +163,6 @@ def test_a_limit_binds_only_its_own_type():
     assert reasons(texts, rules={"post": {"min_chars": 12, "min_rule_score": 60}}) == [None, "post.min_rule_score"]
 
 
-def test_what_normalize_could_not_repair_is_dropped():
-    text = "今天的会议锟斤拷锟斤拷改在下午举行，请大家准时参加。"
-    assert reasons([text], only="normalize,rules") == ["post.max_garbled_share"]
-    assert reasons([text]) == [None]
-
-
 def test_code_formulas_and_figures_are_in_no_language():
     code = "import os\nfor name in os.listdir():\n    print(name)"
     tutorial = f"列出文件：\n\n```python\n{code}\n{code}\n```\n"

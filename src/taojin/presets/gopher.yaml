@@ -28,7 +28,6 @@ rules:
     # Our own rules are off.
     min_chars: null
     max_garbage_share: null
-    max_garbled_share: null
     min_distinct_chars: null
     max_run_share: null
     max_digit_share: null

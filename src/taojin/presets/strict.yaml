@@ -1,11 +1,12 @@
 # For fine-tuning, where the model copies every flaw: keep only clean, full texts, and lose some good ones.
+normalize:
+  max_garbled_share: 0.002
 language:
   min_wanted_share: 0.8
 rules:
   prose:
     <<: &clean
       max_garbage_share: 0.002
-      max_garbled_share: 0.002
       max_run_share: 0.1
       max_advert_share: 0.02
     min_chars: 100
@@ -30,7 +31,6 @@ rules:
     max_repeated_10gram_share: 0.7
   code:
     max_garbage_share: 0.002
-    max_garbled_share: 0.002
     min_chars: 50
     max_mean_line_chars: 100
     max_longest_line_chars: 1000

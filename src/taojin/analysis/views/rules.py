@@ -1,4 +1,3 @@
-from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -12,21 +11,11 @@ from taojin.analysis.signals import SAMPLE_ROWS
 from taojin.analysis.views.base import View
 from taojin.errors import TaojinError
 from taojin.stages.pipeline import rebuild
-from taojin.stages.rules.stage import Rules
 from taojin.stages.section import Limit
-from taojin.store.shard import kept, tally
 from taojin.text.content.types import CONTENT_TYPES
 
 
 class RulesView(View):
-    def content_types(self) -> Html:
-        before: Counter[str] = Counter()
-        after: Counter[str] = Counter()
-        for shard in self.version.shards():
-            types = shard.measured("rules", "_content_type")[0]
-            before, after = before + tally(types), after + tally(types.filter(kept(shard.verdicts("rules"))))
-        return Html("before_after", "Content type", before, after)
-
     def limits(self, content_type: str = "prose") -> Picture | Html:  # type: ignore[override]
         """The limits of one content type, each over the documents of that type."""
         if content_type not in CONTENT_TYPES:
@@ -34,23 +23,22 @@ class RulesView(View):
         signals = self._sample.filter(pc.equal(self._sample["content_type"], content_type))
         if not len(signals):
             return Html("cards", [])
-        return figures.distributions(signals, [limit for limit in self._stage.limits() if limit.scope == content_type])
+        return figures.distributions(signals, self._limits_of(content_type))
 
     def custom_limits(self) -> Picture:
-        return figures.distributions(self._sample, [limit for limit in self._stage.limits() if not limit.scope])
+        return figures.distributions(self._sample, self._limits_of(""))
 
     def scores(self) -> Picture:
         return figures.distributions(self._sample, [Limit("min_rule_score", 50, "")])
 
-    @cached_property
-    def _stage(self) -> Rules:
-        return Rules(rebuild(self.version.steps[-1]).params)
+    def _limits_of(self, scope: str) -> list[Limit]:
+        return [limit for limit in rebuild(self.version.steps[-1]).limits() if limit.scope == scope]
 
     @cached_property
     def _sample(self) -> pa.Table:
         """The signals that were judged, with the content type even where the language stage did not run."""
         tables = (
-            self._stage.stored_signals(shard).append_column("rule_score", shard.verdicts("rules")["rule_score"])
+            shard.signals("rules").append_column("content_type", shard.measured("rules", "_content_type")[0])
             for shard in self.version.shards()
         )
         share, rng = SAMPLE_ROWS / max(self.version.counts.documents_in, 1), np.random.default_rng(0)

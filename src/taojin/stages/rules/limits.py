@@ -17,8 +17,6 @@ class RuleSet(Section):
     """Tokens: CJK characters, and words or numbers in other scripts."""
     max_garbage_share: Share = None
     """Share of characters that are U+FFFD, private-use or control codes."""
-    max_garbled_share: Share = None
-    """Share of the text in mojibake that normalize could not repair."""
     min_distinct_chars: Count = None
     """Different characters."""
     max_run_share: Share = None

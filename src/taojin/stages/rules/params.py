@@ -9,7 +9,7 @@ from taojin.stages.section import Limit, Section
 from taojin.text.content.types import CONTENT_TYPES
 
 # Text that is broken is junk whatever its type.
-_BROKEN: dict[str, Any] = {"max_garbage_share": 0.05, "max_garbled_share": 0.05}
+_BROKEN: dict[str, Any] = {"max_garbage_share": 0.05}
 _WRITTEN: dict[str, Any] = _BROKEN | {"max_run_share": 0.5}
 
 

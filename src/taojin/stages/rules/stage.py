@@ -13,7 +13,6 @@ from taojin.stages.verdicts import Verdicts, breaks
 from taojin.store.documents import joined
 from taojin.store.manifest import Step
 from taojin.store.parquet import column
-from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 from taojin.text.content.types import CONTENT_TYPES
 
@@ -39,13 +38,6 @@ class Rules(ShardStage[RulesParams]):
         for name, rule in self.params.custom.items():
             signals = signals.append_column(PREFIX + name, rule.signal(name, texts, types, column(documents, "id")))
         return signals
-
-    def stored_signals(self, shard: Shard) -> pa.Table:
-        signals = super().stored_signals(shard)
-        garbled = pa.nulls(len(signals), pa.float32())
-        if "normalize" in shard.stages:
-            garbled = shard.lookup(shard.measured("normalize", "row", "garbled_share"), "garbled_share", signals["row"])
-        return signals.append_column("garbled_share", garbled)
 
     def decide(self, signals: pa.Table) -> pa.Table:
         types = signals["content_type"]
