@@ -99,6 +99,23 @@ stages:
       - data/stages/safety
       - reports/notebooks/07_safety.ipynb
 
+  decontaminate:
+    cmd: sh stage.sh decontaminate
+    params: [decontaminate]
+    deps:
+      - notebooks/08_decontaminate.ipynb
+      - data/fingerprints/decontaminate.json
+      - data/stages/ingest
+      - data/stages/normalize
+      - data/stages/language
+      - data/stages/lines
+      - data/stages/rules
+      - data/stages/quality
+      - data/stages/safety
+    outs:
+      - data/stages/decontaminate
+      - reports/notebooks/08_decontaminate.ipynb
+
   dedup:
     cmd: sh stage.sh dedup
     params: [dedup]
@@ -112,6 +129,7 @@ stages:
       - data/stages/rules
       - data/stages/quality
       - data/stages/safety
+      - data/stages/decontaminate
     outs:
       - data/stages/dedup
       - reports/notebooks/09_dedup.ipynb
@@ -129,6 +147,7 @@ stages:
       - data/stages/rules
       - data/stages/quality
       - data/stages/safety
+      - data/stages/decontaminate
       - data/stages/dedup
     outs:
       - data/corpus
@@ -149,6 +168,7 @@ stages:
       - data/stages/rules
       - data/stages/quality
       - data/stages/safety
+      - data/stages/decontaminate
       - data/stages/dedup
       - data/corpus
       - data/ledger

@@ -13,6 +13,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from taojin.errors import TaojinError
+from taojin.stages.decontaminate.params import DecontaminateParams
 from taojin.stages.dedup.params import DedupParams
 from taojin.stages.export.params import ExportParams, ReportParams
 from taojin.stages.ingest.params import InputParams
@@ -42,6 +43,7 @@ class Parameters(Section):
     rules: RulesParams = RulesParams()
     quality: QualityParams = QualityParams()
     safety: SafetyParams = SafetyParams()
+    decontaminate: DecontaminateParams = DecontaminateParams()
     dedup: DedupParams = DedupParams()
     export: ExportParams = ExportParams()
     report: ReportParams = ReportParams()

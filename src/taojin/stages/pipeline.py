@@ -6,6 +6,7 @@ from typing import Any
 
 from taojin.stages import sharded
 from taojin.stages.base import CorpusStage, Job, ShardStage, Stage, SurveyStage
+from taojin.stages.decontaminate.stage import Decontaminate
 from taojin.stages.dedup.stage import Dedup
 from taojin.stages.export.stage import Export
 from taojin.stages.ingest.stage import Ingest
@@ -21,7 +22,8 @@ from taojin.store.folder import RunFolder
 from taojin.store.manifest import StageManifest, Step
 
 STAGES: dict[str, type[Stage[Any]]] = {
-    kind.name: kind for kind in (Ingest, Normalize, Language, Lines, Rules, Quality, Safety, Dedup, Export)
+    kind.name: kind
+    for kind in (Ingest, Normalize, Language, Lines, Rules, Quality, Safety, Decontaminate, Dedup, Export)
 }
 
 
