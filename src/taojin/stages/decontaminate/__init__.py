@@ -1,0 +1,1 @@
+"""Drop documents that hold a test question."""

@@ -1,0 +1,88 @@
+"""What the decontaminate stage looked for and found, arranged for templates/leaks.html."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pyarrow.compute as pc
+
+from taojin.analysis.cards import Card
+from taojin.analysis.examples import Grouping, draw, where
+from taojin.analysis.signals import signal_tables
+from taojin.store.run import Run, Version
+
+_STAGE = "decontaminate"
+
+
+class Checked(NamedTuple):
+    """One test set."""
+
+    name: str
+    items: int
+    generic: int
+    unreadable: int
+    leaked: int
+    documents: int
+
+
+class Leaks(NamedTuple):
+    test_sets: list[Checked]
+    examples: list[Card]
+
+
+def leaks(run: Run, count: int, seed: int = 0) -> Leaks:
+    if _STAGE not in run.stages:
+        return Leaks([], [])
+    version = run.version(_STAGE)
+    return Leaks(checked(version), dropped(version, count, seed))
+
+
+def warnings(run: Run) -> Iterator[str]:
+    contents = _contents(run.version(_STAGE)).values() if _STAGE in run.stages else []
+    total = sum(contents, Counter[str]())
+    if total["unreadable"] or total["generic"]:
+        yield (
+            f"Some test items were not looked for: {total['unreadable']:,} unreadable, "
+            f"and {total['generic']:,} too short to tell from ordinary text."
+        )
+
+
+def checked(version: Version) -> list[Checked]:
+    """The test sets, those with most leaks first."""
+    contents = _contents(version)
+    found: dict[str, Counter[str]] = defaultdict(Counter)
+    for table in signal_tables(version) if contents else ():
+        for row in table.filter(table["reason"].is_valid()).select(["test_set", "test_item"]).to_pylist():
+            found[row["test_set"]][row["test_item"]] += 1
+    rows = [
+        Checked(name, counts["items"], counts["generic"], counts["unreadable"], len(found[name]), found[name].total())
+        for name, counts in contents.items()
+    ]
+    return sorted(rows, key=lambda row: (-row.documents, -row.unreadable))
+
+
+def dropped(version: Version, count: int, seed: int = 0) -> list[Card]:
+    return _cards(version, where(lambda signals: signals["reason"].is_valid()), count, seed)
+
+
+def near_misses(version: Version, count: int) -> list[Card]:
+    close = where(lambda signals: pc.and_(signals["reason"].is_null(), signals["test_set"].is_valid()))
+    return _cards(version, close, count, 0)
+
+
+def _cards(version: Version, grouping: Grouping, count: int, seed: int) -> list[Card]:
+    cards = []
+    for example in draw(version, grouping, count, seed).get("", []):
+        signals = example.signals
+        note = f"overlap {signals['test_overlap']:.2f} with item {signals['test_item']} of {signals['test_set']}"
+        start = len(example.before.encode()[: signals["_test_byte"]].decode())
+        texts = [(example.before, start), (signals["_test_question"], 0)]
+        cards.append(Card(example.id, example.source, example.line, note, texts))
+    return cards
+
+
+def _contents(version: Version) -> dict[str, Counter[str]]:
+    firsts = (shard.measured(_STAGE, "_test_sets")[0][:1].to_pylist() for shard in version.shards())
+    stored = next((first[0] for first in firsts if first), None)
+    return {name: Counter(counts) for name, counts in json.loads(stored or "{}").items()}

@@ -1,0 +1,110 @@
+"""Every named test set in one file, which is built once and which all processes map into memory."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from taojin.errors import TaojinError
+from taojin.paths import replacing
+from taojin.stages.decontaminate.codes import TOO_GENERIC, Coded, encode
+from taojin.stages.decontaminate.fields import Item
+from taojin.stages.decontaminate.items import read_items
+from taojin.stages.decontaminate.params import DecontaminateParams
+from taojin.stages.decontaminate.seeds import Index, build_index
+from taojin.stages.reading.discovery import discover
+from taojin.stages.reading.table import without_surrogates
+from taojin.text import pii
+
+_BATCH = 20_000
+_MAY_BE_PERSONAL = re.compile(r"@|\d[\d .-]{6}")
+
+
+class Library(NamedTuple):
+    searchable: Index
+    labels: pa.StructArray
+    """Each item's `test_set`, `test_item` and `_test_question`."""
+    contents: str
+    """JSON: for each test set, its items, and how many others were `generic` or `unreadable`."""
+
+
+def named_files(patterns: list[str]) -> dict[str, Path]:
+    try:
+        return discover(patterns) if patterns else {}
+    except TaojinError as error:
+        raise TaojinError(str(error).replace("The input", "decontaminate.benchmarks:", 1)) from None
+
+
+def build_library(params: DecontaminateParams, path: Path) -> None:
+    files = named_files(params.benchmarks)
+    contents: dict[str, Counter[str]] = {}
+    usable, batches, labels = set(), [], []
+    entries = _entries(files, params, contents)
+    while batch := list(islice(entries, _BATCH)):
+        batches.append(encode([item for _, _, item, _ in batch]))
+        labels.append(
+            _labels([(source, item.id, " / ".join([item.question, *item.choices])) for _, source, item, _ in batch])
+        )
+        for (file, source, _, is_original), traits in zip(batch, batches[-1].traits.tolist(), strict=True):
+            contents[source]["generic" if traits & TOO_GENERIC else "items"] += is_original
+            if not traits & TOO_GENERIC:
+                usable.add(file)
+    for pattern in params.benchmarks:
+        if usable.isdisjoint(file.resolve() for file in discover([pattern]).values()):
+            raise TaojinError(
+                f"The test set {pattern} has no items to look for: they are unreadable, or too short to tell from "
+                "ordinary text. If its fields have unusual names, set decontaminate.question_field and choice_fields."
+            )
+    coded = Coded(*map(np.concatenate, zip(*batches, strict=True)))
+    del batches
+    arrays = {name: pa.array(values) for name, values in build_index(coded)._asdict().items()}
+    arrays |= {"labels": pa.concat_arrays(labels), "contents": pa.array([json.dumps(contents)])}
+    row = pa.record_batch(
+        {name: pa.LargeListArray.from_arrays([0, len(values)], values) for name, values in arrays.items()}
+    )
+    with replacing(path) as partial, pa.ipc.new_file(str(partial), row.schema) as writer:
+        writer.write(row)
+
+
+@lru_cache(maxsize=1)
+def open_library(path: Path) -> Library:
+    row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
+    index = Index(*(row[name].values.to_numpy() for name in Index._fields))
+    return Library(index, row["labels"].values, row["contents"].values[0].as_py())
+
+
+def _entries(
+    files: dict[str, Path], params: DecontaminateParams, contents: dict[str, Counter[str]]
+) -> Iterator[tuple[Path, str, Item, bool]]:
+    """An item with personal data comes twice: as it is, and as the safety stage would leave it."""
+    for name, path in files.items():
+        file = path.resolve()
+        for source, item in read_items(name, path, params):
+            if source not in contents:
+                contents[source] = Counter()
+            if item is None:
+                contents[source]["unreadable"] += 1
+                continue
+            yield file, source, item, True
+            masked = Item(item.id, _masked(item.question), list(map(_masked, item.choices)), item.answer)
+            if masked != item:
+                yield file, source, masked, False
+
+
+def _masked(text: str) -> str:
+    return pii.mask(without_surrogates(text)) if _MAY_BE_PERSONAL.search(text) else text
+
+
+def _labels(rows: list[tuple[str, str, str]]) -> pa.StructArray:
+    kind = pa.struct({"test_set": pa.string(), "test_item": pa.string(), "_test_question": pa.large_string()})
+    try:
+        return pa.array(rows, kind)
+    except UnicodeEncodeError:
+        return pa.array(without_surrogates(rows), kind)

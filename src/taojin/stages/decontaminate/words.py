@@ -1,0 +1,4 @@
+import tomllib
+from pathlib import Path
+
+WORDS: dict[str, str] = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
