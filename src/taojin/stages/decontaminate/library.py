@@ -1,9 +1,8 @@
 """Every named test set in one file, which is built once and which all processes map into memory."""
 
 import json
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -24,7 +23,6 @@ from taojin.stages.reading.table import without_surrogates
 from taojin.text import pii
 
 _BATCH = 20_000
-_MAY_BE_PERSONAL = re.compile(r"@|\d[\d .-]{6}")
 
 
 class Library(NamedTuple):
@@ -44,16 +42,15 @@ def named_files(patterns: list[str]) -> dict[str, Path]:
 
 def build_library(params: DecontaminateParams, path: Path) -> None:
     files = named_files(params.benchmarks)
-    contents: dict[str, Counter[str]] = {}
+    contents: dict[str, Counter[str]] = defaultdict(Counter)
     usable, batches, labels = set(), [], []
     entries = _entries(files, params, contents)
     while batch := list(islice(entries, _BATCH)):
-        batches.append(encode([item for _, _, item, _ in batch]))
-        labels.append(
-            _labels([(source, item.id, " / ".join([item.question, *item.choices])) for _, source, item, _ in batch])
-        )
-        for (file, source, _, is_original), traits in zip(batch, batches[-1].traits.tolist(), strict=True):
-            contents[source]["generic" if traits & TOO_GENERIC else "items"] += is_original
+        named = _with_masked([(source, item) for _, source, item in batch])
+        batches.append(encode([item for _, item in named]))
+        labels.append(_labels(named))
+        for (file, source, _), traits in zip(batch, batches[-1].traits.tolist(), strict=False):
+            contents[source]["generic" if traits & TOO_GENERIC else "items"] += 1
             if not traits & TOO_GENERIC:
                 usable.add(file)
     for pattern in params.benchmarks:
@@ -82,29 +79,37 @@ def open_library(path: Path) -> Library:
 
 def _entries(
     files: dict[str, Path], params: DecontaminateParams, contents: dict[str, Counter[str]]
-) -> Iterator[tuple[Path, str, Item, bool]]:
-    """An item with personal data comes twice: as it is, and as the safety stage would leave it."""
+) -> Iterator[tuple[Path, str, Item]]:
     for name, path in files.items():
         file = path.resolve()
         for source, item in read_items(name, path, params):
-            if source not in contents:
-                contents[source] = Counter()
             if item is None:
                 contents[source]["unreadable"] += 1
-                continue
-            yield file, source, item, True
-            masked = Item(item.id, _masked(item.question), list(map(_masked, item.choices)), item.answer)
-            if masked != item:
-                yield file, source, masked, False
+            else:
+                yield file, source, item
 
 
-def _masked(text: str) -> str:
-    return pii.mask(without_surrogates(text)) if _MAY_BE_PERSONAL.search(text) else text
+def _with_masked(named: list[tuple[str, Item]]) -> list[tuple[str, Item]]:
+    """The items, and then those with personal data again, as the safety stage would leave them."""
+    texts = _array([[item.question, *item.choices] for _, item in named], pa.list_(pa.large_string()))
+    masked, counts = pii.mask_all(texts.flatten())
+    changed = np.unique(texts.value_parent_indices().to_numpy()[counts.any(axis=1)])
+    copies = []
+    for at, parts in zip(
+        changed, pa.ListArray.from_arrays(texts.offsets, masked).take(changed).to_pylist(), strict=True
+    ):
+        source, item = named[at]
+        copies.append((source, item._replace(question=parts[0], choices=parts[1:])))
+    return named + copies
 
 
-def _labels(rows: list[tuple[str, str, str]]) -> pa.StructArray:
+def _labels(named: list[tuple[str, Item]]) -> pa.StructArray:
     kind = pa.struct({"test_set": pa.string(), "test_item": pa.string(), "_test_question": pa.large_string()})
+    return _array([(source, item.id, " / ".join([item.question, *item.choices])) for source, item in named], kind)
+
+
+def _array(values: Sequence[object], kind: pa.DataType) -> pa.Array:
     try:
-        return pa.array(rows, kind)
+        return pa.array(values, kind)
     except UnicodeEncodeError:
-        return pa.array(without_surrogates(rows), kind)
+        return pa.array(without_surrogates(values), kind)
