@@ -153,6 +153,7 @@ stages:
       - data/corpus
       - data/ledger
       - data/manifest.json
+      - data/datacard.md
       - reports/notebooks/10_export.ipynb
 
   report:
@@ -173,6 +174,7 @@ stages:
       - data/corpus
       - data/ledger
       - data/manifest.json
+      - data/datacard.md
     outs:
       - reports/report.html
       - reports/notebooks/11_report.ipynb

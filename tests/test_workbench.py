@@ -115,6 +115,9 @@ def test_an_experiment_reruns_only_what_it_changes(bench):
     assert logged["kept"] == 3
     assert logged["dedup.cpu_seconds"] > 0
     assert logged["language.dropped.min_wanted_share"] == 1
+    compared = json.loads(shell(bench / "notebooks", "taojin compare HEAD exact workspace --json"))
+    assert [pair["only_in_b_by_reason"] for pair in compared["against_first"]] == [{"dedup: near_duplicate": 1}] * 2
+    assert "not a run folder" in shell(bench, "taojin explain no-such-run 1", succeeds=False)
 
 
 def test_an_experiment_in_a_copy_finds_raw_data_and_logs_at_home(bench):

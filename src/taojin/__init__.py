@@ -1,21 +1,24 @@
 """taojin (淘金) cleans text corpora for training language models, Chinese first.
 
-`clean` runs the pipeline, and `Run` opens what it wrote.
+`clean` runs the pipeline, `Run` opens what it wrote, and the other functions ask questions of it.
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from taojin.errors import TaojinError
 
 if TYPE_CHECKING:
-    from taojin.api import Run, clean
+    from taojin.api import clean
+    from taojin.loop import compare, costs, explain, open_run, plan, sweep
+    from taojin.store.run import Run
 
-__all__ = ["Run", "TaojinError", "clean"]
+__all__ = ["Run", "TaojinError", "clean", "compare", "costs", "explain", "open_run", "plan", "sweep"]
+_HOMES = {"Run": "taojin.store.run", "clean": "taojin.api"}
 
 
 def __getattr__(name: str) -> object:
+    """Imported on first use, so that `taojin --help` needs no heavy library."""
     if name not in __all__:
         raise AttributeError(f"module 'taojin' has no attribute {name!r}")
-    from taojin import api  # on first use, so that `taojin --help` imports no heavy library
-
-    return getattr(api, name)
+    return getattr(import_module(_HOMES.get(name, "taojin.loop")), name)

@@ -2,10 +2,7 @@
 
 import difflib
 import os
-import shutil
 import sys
-import tempfile
-import weakref
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,8 +18,6 @@ from taojin.store.run import Run
 
 if TYPE_CHECKING:
     import pandas as pd
-
-__all__ = ["Run", "clean"]
 
 PathLike = str | os.PathLike[str]
 
@@ -55,7 +50,7 @@ def clean(
     layers = [parameters.read_file(Path(params_file)) if params_file else {}, params or {}]
     parameters.load(*layers)  # a wrong one is reported before anything is written
     names = _chosen(only)
-    run = Run(out) if out is not None else _temporary_run()
+    run = Run(RunFolder.temporary() if out is None else out)
     run.folder.check_ours()
     settings = parameters.load(*layers, {"input.path": _paths(source, run.folder)})
     with Pool(workers, sys.stderr if progress else None) as pool:
@@ -79,19 +74,6 @@ def _chosen(only: str | Iterable[str] | None) -> list[str]:
             hint = f"Did you mean {nearest[0]}?" if nearest else f"The stages are {', '.join(known)}."
             raise TaojinError(f"There is no stage {name!r}. {hint}")
     return [name for name in known if name in (*names, "ingest", "export")]
-
-
-def _temporary_run() -> Run:
-    run, owner = Run(tempfile.mkdtemp(prefix="taojin-")), os.getpid()
-    root = run.folder.root
-
-    def remove() -> None:
-        if os.getpid() == owner:  # not in a forked worker
-            shutil.rmtree(root, ignore_errors=True)
-
-    # Tied to the folder object, which the run's versions hold too.
-    weakref.finalize(run.folder, remove)
-    return run
 
 
 def _paths(source: Any, folder: RunFolder) -> str | list[str]:

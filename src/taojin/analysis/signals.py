@@ -1,7 +1,7 @@
 """Read a stage's stored signals without holding the corpus in memory."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,14 @@ def signal_tables(version: Version) -> Iterator[pa.Table]:
     return (shard.signals(version.stage) for shard in version.shards())
 
 
+def sample_tables(tables: Iterable[pa.Table], rows: int) -> pa.Table:
+    """All the rows, or a random 200,000."""
+    share, rng = SAMPLE_ROWS / max(rows, 1), np.random.default_rng(0)
+    return pa.concat_tables(table.filter(rng.random(len(table)) < share) for table in tables)
+
+
 def sample_signals(version: Version) -> pa.Table:
-    """The signals of every document that reached the stage, or of a random 200,000."""
-    share, rng = SAMPLE_ROWS / max(version.counts.documents_in, 1), np.random.default_rng(0)
-    return pa.concat_tables(table.filter(rng.random(len(table)) < share) for table in signal_tables(version))
+    return sample_tables(signal_tables(version), version.counts.documents_in)
 
 
 def tally_signal(version: Version, name: str) -> Counter[Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -76,6 +76,14 @@ class Stage(Generic[Params]):
         own = {self.name: self.params.model_dump()}
         return own | ({"by_source": {k: v.model_dump() for k, v in self.by_source.items()}} if self.by_source else {})
 
+    def for_source(self, name: str | None) -> Self:
+        """The stage as it judges the records of one named source."""
+        return type(self)(self.by_source[name]) if name in self.by_source else self
+
+    def measures_as(self, other: "Stage[Params]") -> bool:
+        """Whether this stage could decide from the signals that `other` stored."""
+        return isinstance(self, ShardStage) and self.params.measuring() == other.params.measuring()
+
     def limits(self) -> list[Limit]:
         return list(self.params.limits())
 
@@ -127,7 +135,7 @@ class ShardStage(Stage[Params]):
             return self.decide(signals)
         names = shard.lookup(shard.verdicts("ingest"), "source_name", signals["row"])
         variant = pc.index_in(names, pa.array(self.by_source)).fill_null(-1).to_numpy() + 1
-        stages = [self, *(type(self)(params) for params in self.by_source.values())]
+        stages = [self, *map(self.for_source, self.by_source)]
         verdicts = pa.concat_tables(stage.decide(signals) for stage in stages)
         return verdicts.take(variant * len(signals) + np.arange(len(signals)))
 

@@ -1,5 +1,6 @@
 """The stages in their order, and the one function that runs them for every interface."""
 
+import copy
 import shutil
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -17,6 +18,7 @@ from taojin.stages.params import Parameters, load
 from taojin.stages.quality.stage import Quality
 from taojin.stages.rules.stage import Rules
 from taojin.stages.safety.stage import Safety
+from taojin.stages.section import flatten
 from taojin.store import cache
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import StageManifest, Step
@@ -42,6 +44,19 @@ def rebuild(step: Step) -> Stage[Any]:
     stage = build(step.stage, load(values))
     stage.by_source = {name: type(stage.params).model_validate(theirs) for name, theirs in by_source.items()}
     return stage
+
+
+def recorded_parameters(steps: list[Step]) -> dict[str, Any]:
+    """The parameters that made these steps, in the form of params.yaml."""
+    values = copy.deepcopy(
+        {name: own for step in steps for name, own in step.parameters.items() if name != "by_source"}
+    )
+    for step in steps:
+        general = dict(flatten(step.parameters[step.stage]))
+        for source, theirs in step.parameters.get("by_source", {}).items():
+            own = {f"{step.stage}.{key}": value for key, value in flatten(theirs) if value != general.get(key)}
+            values["sources"][source].setdefault("set", {}).update(own)
+    return values
 
 
 def run_stages(job: Job, params: Parameters, names: Collection[str], after: StageManifest | None = None) -> None:

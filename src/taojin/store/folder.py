@@ -1,5 +1,9 @@
 """The names of things in a run folder. Nothing else in the package builds such a path."""
 
+import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,7 +14,8 @@ import filelock
 from taojin.errors import TaojinError
 
 SCRATCH = ".taojin"
-OUTPUTS = ("stages", "corpus", "ledger", "manifest.json", "report.html")
+OUTPUTS = ("stages", "corpus", "ledger", "manifest.json", "datacard.md", "report.html")
+WORKBENCH_RUN = "data"
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,17 @@ class RunFolder:
     root: Path
     shared: Path | None = None
     """Another run folder whose cache to use. Queued DVC experiments share the workbench's."""
+
+    @classmethod
+    def temporary(cls, shared: Path | None = None) -> "RunFolder":
+        """A folder that lives as long as this object, which a run's versions and shards hold too."""
+        folder = cls(Path(tempfile.mkdtemp(prefix="taojin-")), shared)
+        weakref.finalize(folder, _remove, folder.root, os.getpid())
+        return folder
+
+    @property
+    def card(self) -> Path:
+        return self.root / "datacard.md"
 
     @property
     def corpus(self) -> Path:
@@ -93,3 +109,8 @@ class RunFolder:
             ) from None
         with held:
             yield
+
+
+def _remove(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # not in a forked worker
+        shutil.rmtree(folder, ignore_errors=True)

@@ -7,9 +7,8 @@ from typing import Any
 
 from taojin.errors import TaojinError
 from taojin.stages import params
-from taojin.store.folder import RunFolder
+from taojin.store.folder import WORKBENCH_RUN, RunFolder
 
-RUN_FOLDER = "data"
 UNDER_RUNNER = "TAOJIN_NOTEBOOK_RUNNER"
 """Set for a notebook that papermill is executing."""
 
@@ -39,7 +38,7 @@ class Workbench:
     def metrics(self) -> Path:
         return self.root / "reports" / "metrics.json"
 
-    def folder(self, name: str = RUN_FOLDER) -> RunFolder:
+    def folder(self, name: str = WORKBENCH_RUN) -> RunFolder:
         return RunFolder(self.root / name, shared=self.home / name)
 
     def params(self, overrides: dict[str, Any] | None = None) -> params.Parameters:
@@ -58,7 +57,7 @@ class Workbench:
     def unread_raw_data(self) -> str | None:
         """A notice for someone who added their own files and is still cleaning the sample."""
         paths = {(self.root / path).resolve() for path in self.params().input.paths}
-        has_files = any(not path.name.startswith(".") for path in (self.home / RUN_FOLDER / "raw").glob("*"))
-        if has_files and paths == {(self.root / RUN_FOLDER / "sample").resolve()}:
+        has_files = any(not path.name.startswith(".") for path in (self.home / WORKBENCH_RUN / "raw").glob("*"))
+        if has_files and paths == {(self.root / WORKBENCH_RUN / "sample").resolve()}:
             return "data/raw holds files, but this run cleaned the sample. Set input.path to data/raw in params.yaml."
         return None

@@ -17,11 +17,12 @@ from taojin.errors import TaojinError
 from taojin.paths import replacing
 from taojin.stages.base import Job
 from taojin.stages.pipeline import STAGES, run_stages
+from taojin.store.folder import WORKBENCH_RUN
 from taojin.store.run import Run
-from taojin.workbench.bench import RUN_FOLDER, UNDER_RUNNER, Workbench
+from taojin.workbench.bench import UNDER_RUNNER, Workbench
 
 
-def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str = RUN_FOLDER) -> View:
+def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str = WORKBENCH_RUN) -> View:
     """Run the stage `name` with params.yaml, overridden by `params`, and return a view of what it did.
 
     In JupyterLab, the stages before it are first brought up to date. Under `dvc repro`, that is DVC's job.

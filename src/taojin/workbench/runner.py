@@ -13,7 +13,8 @@ from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE, hash_source
 from taojin.paths import replacing
 from taojin.stages.params import sections_of
-from taojin.workbench.bench import RUN_FOLDER, UNDER_RUNNER, Workbench
+from taojin.store.folder import WORKBENCH_RUN
+from taojin.workbench.bench import UNDER_RUNNER, Workbench
 
 
 def run_dvc_stage(name: str) -> None:
@@ -38,7 +39,7 @@ def write_fingerprints(bench: Workbench) -> None:
             # With the parameters, because each stage depends on only its own part of `sources`.
             step = build(name, params).plan("")
             fingerprint = step.fingerprint.model_dump() | {"parameters": step.parameters}
-        with replacing(bench.root / RUN_FOLDER / "fingerprints" / f"{name}.json") as partial:
+        with replacing(bench.root / WORKBENCH_RUN / "fingerprints" / f"{name}.json") as partial:
             partial.write_text(json.dumps(fingerprint | {"display_code": display}, indent=1) + "\n")
 
 
@@ -79,7 +80,7 @@ def execute_notebook(bench: Workbench, stage: str) -> None:
 
         try:
             executed = papermill.execute_notebook(
-                notebook, None, {"params": sections, "run_folder": RUN_FOLDER},
+                notebook, None, {"params": sections, "run_folder": WORKBENCH_RUN},
                 kernel_name="python3", progress_bar=False, record_timing=False,
                 kernel_manager_class=OwnKernel, shutdown_kernel="immediate",
             )  # fmt: skip

@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 from taojin.analysis import cards
@@ -27,7 +28,5 @@ class RunView(View):
     def files(self) -> Html:
         sizes: Counter[str] = Counter()
         for name in self.run.manifest.files:
-            sizes[f"{name.partition('/')[0]}/*.{name.rpartition('.')[2]}"] += (
-                (self.run.folder.root / name).stat().st_size
-            )
+            sizes[re.sub(r"part-\d+", "*", name)] += (self.run.folder.root / name).stat().st_size
         return Html("pairs", [(name, f"{size / 1e6:,.2f} MB") for name, size in sizes.items()], "Files", "Size")

@@ -1,7 +1,9 @@
 from functools import partial
 from importlib.metadata import version
 
+from taojin.paths import replacing
 from taojin.stages.base import Job, Stage
+from taojin.stages.export.card import data_card
 from taojin.stages.export.params import ExportParams
 from taojin.store import records
 from taojin.store.fields import to_json
@@ -33,7 +35,10 @@ class Export(Stage[ExportParams]):
         counts = Counts(documents_in=len(last), kept=len(last), chars_kept=last.counts.chars_kept)
         steps = [*last.steps, step.model_copy(update={"counts": counts})]
         Cost(cpu_seconds=job.pool.cpu_seconds() - began).write(folder.cost(step.version))
-        RunManifest(taojin=version("taojin"), steps=steps, files=sorted(files)).write(folder.manifest(self.name))
+        manifest = RunManifest(taojin=version("taojin"), steps=steps, files=[*sorted(files), folder.card.name])
+        with replacing(folder.card) as card:
+            card.write_text(data_card(manifest), encoding="utf-8")
+        manifest.write(folder.manifest(self.name))
 
     def _write(self, aside: RunFolder, types: records.FieldTypes, shard: Shard) -> list[str]:
         paths = [aside.corpus / aside.part(shard.index), aside.ledger / aside.part(shard.index)]
@@ -48,5 +53,5 @@ class Export(Stage[ExportParams]):
 
 def retract(folder: RunFolder) -> None:
     """Remove a finished run's results, the manifest first."""
-    for path in (folder.manifest("export"), folder.report, *folder.exported()):
+    for path in (folder.manifest("export"), folder.card, folder.report, *folder.exported()):
         path.unlink(missing_ok=True)

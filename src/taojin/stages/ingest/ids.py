@@ -9,9 +9,8 @@ import pyarrow.compute as pc
 
 from taojin.store.parquet import column
 from taojin.store.shard import Shard
-from taojin.text.compiled import Array, kernel
-from taojin.text.tokens import combine
-from taojin.text.utf8 import buffers
+from taojin.text.compiled import Array
+from taojin.text.hashes import hash_strings
 
 
 def unique_ids(shards: list[Shard]) -> Iterator[pa.Array]:
@@ -19,11 +18,11 @@ def unique_ids(shards: list[Shard]) -> Iterator[pa.Array]:
 
     Memory holds a hash of each id, and in full only the ids that may be repeats.
     """
-    taken = np.sort(np.concatenate([_hashes(*buffers(_given(shard))) for shard in shards]))
+    taken = np.sort(np.concatenate([hash_strings(_given(shard)) for shard in shards]))
     repeated = np.unique(taken[1:][taken[1:] == taken[:-1]])
     uses: Counter[str] = Counter()
     for ids in map(_given, shards):
-        suspects = np.flatnonzero(_is_in(_hashes(*buffers(ids)), repeated))
+        suspects = np.flatnonzero(_is_in(hash_strings(ids), repeated))
         if not len(suspects):
             yield ids
             continue
@@ -34,7 +33,7 @@ def unique_ids(shards: list[Shard]) -> Iterator[pa.Array]:
                 uses[names[at]] += 1
                 renamed[at] = f"{names[at]}#{uses[names[at]]}" if uses[names[at]] > 1 else names[at]
             pending = [at for at in pending if renamed[at] != names[at]]
-            clashes = _is_in(_hashes(*buffers(pa.array([renamed[at] for at in pending], pa.string()))), taken)
+            clashes = _is_in(hash_strings(pa.array([renamed[at] for at in pending], pa.string())), taken)
             pending = [at for at, clash in zip(pending, clashes, strict=True) if clash]
         where = np.zeros(len(ids), bool)
         where[suspects] = True
@@ -49,12 +48,3 @@ def _given(shard: Shard) -> pa.Array:
 
 def _is_in(values: Array, ascending: Array) -> Array:
     return np.searchsorted(ascending, values) != np.searchsorted(ascending, values, "right")
-
-
-@kernel
-def _hashes(data: Array, offsets: Array) -> Array:
-    hashes = np.ones(len(offsets) - 1, np.uint64)
-    for i in range(len(hashes)):
-        for byte in data[offsets[i] : offsets[i + 1]]:
-            hashes[i] = combine(hashes[i], byte)
-    return hashes

@@ -1,4 +1,4 @@
-"""The command line: parse, call, print. Heavy imports wait until a command needs them."""
+"""The parser, the commands that do work, and how errors end."""
 
 import argparse
 import os
@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
+from taojin.cli.questions import add_questions, add_settings
 from taojin.errors import TaojinError
 
 
@@ -27,11 +28,12 @@ def _parser() -> argparse.ArgumentParser:
     clean.add_argument(
         "--out", required=True, metavar="RUN", help="the run folder; what is still valid there is reused"
     )
-    clean.add_argument("--params", metavar="FILE", help="settings in the form of params.yaml")
-    clean.add_argument("--set", action="append", default=[], metavar="KEY=YAML", help="e.g. language.keep=[zh]")
+    add_settings(clean)
     clean.add_argument("--only", metavar="STAGE,...", help="the stages to run besides ingest and export")
     clean.add_argument("--workers", type=int, metavar="N", help="processes to use (default: one per core)")
     clean.set_defaults(command=_clean)
+
+    add_questions(commands)
 
     init = commands.add_parser("init", help="make a new workbench, with git, DVC and the sample")
     init.add_argument("folder", type=Path, metavar="DIR")

@@ -1,0 +1,107 @@
+"""What other values of a threshold would keep, from stored signals."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from taojin.analysis.examples import texts_by_id
+from taojin.analysis.questions.answer import Answer, Heading, Table
+from taojin.engine.pool import Pool
+from taojin.errors import TaojinError
+from taojin.stages.base import CorpusStage, Job
+from taojin.stages.params import load
+from taojin.stages.pipeline import build, rebuild, recorded_parameters
+from taojin.stages.section import flatten
+from taojin.store.folder import RunFolder
+from taojin.store.run import Run, Version
+from taojin.store.shard import Shard, kept
+
+_IDS_LISTED = 20
+_TEXTS_SHOWN = 3
+
+
+@dataclass
+class Outcome:
+    value: Any
+    passed: int | None
+    """Documents that pass the stage, or None if only a rerun can tell."""
+    gained: int = 0
+    lost: int = 0
+    gained_ids: list[str] = field(default_factory=list)
+    lost_ids: list[str] = field(default_factory=list)
+
+
+class Sweep(Answer):
+    def __init__(self, run: Run, key: str, values: Sequence[Any], listed: int | None = _IDS_LISTED) -> None:
+        self.key, self._listed = key, listed
+        section = key.partition(".")[0]
+        name = "ingest" if section in ("input", "sources") else section
+        recorded = recorded_parameters(run.manifest.steps)
+        varied = [load(recorded, {key: value}) for value in values]
+        if not values or name not in run.stages:
+            raise TaojinError(f"This run has no {name} stage to sweep." if values else "Give at least one value.")
+        self._version = run.version(name)
+        step = self._version.manifest.step
+        self.current = dict(flatten(step.parameters)).get(key)
+        earlier = list(self._version.manifest.upstream)
+        self._shards = [Shard(shard.folder, shard.index, earlier) for shard in self._version.shards()]
+        self.outcomes = [Outcome(value, None) for value in values]
+        stages = zip(self.outcomes, (build(name, params) for params in varied), strict=True)
+        self._decide([(outcome, stage) for outcome, stage in stages if stage.measures_as(rebuild(step))])
+
+    def _decide(self, variants: list[tuple[Outcome, Any]]) -> None:
+        if not variants:
+            return
+        whole = {}
+        if isinstance(variants[0][1], CorpusStage):
+            with Pool() as pool:
+                for outcome, stage in variants:
+                    whole[id(outcome)] = list(
+                        map(kept, stage.decide_all(Job(RunFolder.temporary(), pool), self._shards))
+                    )
+        for shard in self._shards:
+            was = shard.verdicts(self._version.stage)
+            ids = shard.lookup(shard.verdicts("ingest"), "id", was["row"])
+            signals = None if whole else variants[0][1].stored_signals(shard)
+            for outcome, stage in variants:
+                passes = whole[id(outcome)][shard.index] if whole else kept(stage.judge(shard, signals))
+                self._count(outcome, ids, kept(was), passes)
+
+    def _count(self, outcome: Outcome, ids: pa.Array, was: Any, passes: Any) -> None:
+        outcome.passed = (outcome.passed or 0) + int(passes.sum())
+        outcome.gained += int((passes & ~was).sum())
+        outcome.lost += int((was & ~passes).sum())
+        for listed, changed in ((outcome.gained_ids, passes & ~was), (outcome.lost_ids, was & ~passes)):
+            room = None if self._listed is None else self._listed - len(listed)
+            listed += ids.take(np.flatnonzero(changed)[:room]).to_pylist()
+
+    def to_json(self) -> dict[str, Any]:
+        columns = {name: [getattr(outcome, name) for outcome in self.outcomes] for name in vars(self.outcomes[0])}
+        about = {"key": self.key, "current": self.current, "documents_in": self._version.counts.documents_in}
+        return about | {"values": columns.pop("value"), "needs_rerun": [n is None for n in columns["passed"]]} | columns
+
+    def blocks(self) -> Iterator[Any]:
+        counts, stage = self._version.counts, self._version.stage
+        yield f"{self.key} is {self.current}, and {counts.kept:,} of {counts.documents_in:,} documents pass {stage}."
+        rows = [
+            (str(o.value), "needs a rerun", None, None, None)
+            if o.passed is None
+            else (str(o.value), o.passed, f"{o.passed / (counts.documents_in or 1):.1%}", o.gained, o.lost)
+            for o in self.outcomes
+        ]
+        yield Table(("value", "pass", "share", "would stay", "would go"), rows)
+        if any(outcome.passed is None for outcome in self.outcomes):
+            yield f"{self.key} changes what is measured, so stored signals cannot tell."
+        sides = [
+            (str(outcome.value), side, name)
+            for outcome in self.outcomes
+            for side, ids in (("stay", outcome.gained_ids), ("go", outcome.lost_ids))
+            for name in ids[:_TEXTS_SHOWN]
+        ]
+        if sides:
+            texts = texts_by_id(Version(self._version.folder, self._shards[0].stages[-1]), [name for *_, name in sides])
+            yield Heading("Some that would change sides")
+            yield Table(("at", "would", "id", "text"), [(*side, texts[side[2]]) for side in sides])

@@ -1,0 +1,5 @@
+"""The command line: parse, call, print. Heavy imports wait until a command needs them."""
+
+from taojin.cli.program import main
+
+__all__ = ["main"]

@@ -1,0 +1,48 @@
+"""The data card: what the corpus was made from and how, for whoever receives it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+
+from taojin.stages.section import flatten
+from taojin.store.manifest import RunManifest
+from taojin.text.excerpt import excerpt
+
+
+def data_card(manifest: RunManifest) -> str:
+    return "\n".join(_lines(manifest)) + "\n"
+
+
+def _lines(manifest: RunManifest) -> Iterator[str]:
+    steps, first, last = manifest.steps, manifest.steps[0], manifest.steps[-1]
+    yield "# Data card\n"
+    yield f"Version `{manifest.version}`, made by taojin {manifest.taojin}: {last.counts.kept:,} documents with"
+    yield f"{last.counts.chars_kept:,} characters, from {first.counts.documents_in:,} records."
+    if not any(step.stage == "safety" for step in steps):
+        yield "The safety stage did not run, so no personal data is masked."
+    yield from _table("Raw data", ("File", "SHA-256"), first.fingerprint.files.items())
+    counts = ((s.stage, s.counts.documents_in, s.counts.kept, s.counts.edited) for s in steps)
+    yield from _table("Counts", ("Stage", "In", "Kept", "Edited"), counts)
+    reasons = ((s.stage, *item) for s in steps for item in (s.counts.dropped + s.counts.unreadable).most_common())
+    yield from _table("Removed", ("Stage", "Reason", "Records"), reasons)
+    made_with = (
+        (step.stage, *item)
+        for step in steps
+        for item in flatten(step.fingerprint.model_dump(exclude={"files"} if step is first else None))
+    )
+    yield from _table("Code, libraries and models", ("Stage", "Part", "Version or hash"), made_with)
+    used = ((key, json.dumps(value, ensure_ascii=False)) for step in steps for key, value in flatten(step.parameters))
+    yield from _table("Parameters", ("Key", "Value"), (item for item in used if item[0] != "input.path"))
+
+
+def _table(title: str, columns: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> Iterator[str]:
+    yield f"\n## {title}\n\n| {' | '.join(columns)} |\n{'|---' * len(columns)}|"
+    yield from (f"| {' | '.join(map(_cell, row))} |" for row in rows)
+
+
+def _cell(value: object) -> str:
+    """In a code span that nothing in a file's name can end."""
+    if isinstance(value, int):
+        return f"{value:,}"
+    shown = str(value) if re.fullmatch("[0-9a-f]{32}|[0-9a-f]{64}", str(value)) else excerpt(str(value), 300)
+    return "`{}`".format(" ".join(shown.split()).replace("`", "'").replace("|", "\\|"))
