@@ -12,8 +12,8 @@ ingest:
   record_tag: null                     # The XML element that is one record. null: find it.
   text_field: null                     # The field that holds the text. null: find it by its usual names.
   id_field: null                       # The field that holds the id. null: find it, or make ids from file and line.
-  max_record_mb: 200                   # A larger record is listed as unreadable.
-  shard_mb: 8                          # Input per shard: the unit of work, of caching and of memory.
+  max_record_mb: 200.0                 # A larger record is listed as unreadable.
+  shard_mb: 8.0                        # Input per shard: the unit of work, of caching and of memory.
   html:
     extractor: taojin                  # What finds a page's main text: taojin, or trafilatura if it is installed.
     keep_code: true                    # Keep a page's code blocks.
@@ -33,7 +33,7 @@ normalize:
 
 language:
   keep: [zh, en]                       # ISO 639 codes. zh is both scripts, and Cantonese is yue. null keeps all.
-  min_wanted_share: 0.5                # Share of the text that is in those languages.
+  min_wanted_share: 0.5                # Share of the text that is in those languages. Code is exempt.
   min_language_confidence: null        # Confidence in the text's main language.
   model: null                          # A fastText model file, such as lid.176.bin. null: the one that ships.
 
@@ -44,18 +44,24 @@ rules:
   prose:
     min_chars: 20                      # Characters, not counting white space.
     max_chars: null                    # Characters, not counting white space.
-    min_tokens: 5                      # Tokens: CJK characters, and words or numbers in other scripts.
-    max_garbage_share: 0.05            # Share of characters that are U+FFFD or private-use: text lost to a wrong encoding.
+    min_tokens: null                   # Tokens: CJK characters, and words or numbers in other scripts.
+    max_tokens: null                   # Tokens: CJK characters, and words or numbers in other scripts.
+    max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
+    min_distinct_chars: 10             # Different characters.
+    max_run_share: 0.5                 # Share of characters that are the fourth or later of one character in a row.
+    max_longest_run: null              # The most times that one character occurs in a row.
+    max_digit_share: 0.5               # Share of characters that are digits.
+    max_symbol_share: 0.4              # Share of characters that are symbols or emoji, and not ordinary punctuation.
     min_letter_token_share: 0.4        # Share of tokens that hold a letter or a CJK character.
-    min_mean_word_chars: 2             # Mean word length, in text that is mostly not CJK.
-    max_mean_word_chars: 15            # Mean word length, in text that is mostly not CJK.
-    min_stop_words: null               # Distinct Chinese or English stop words. Verse and other languages have none.
+    max_exclamations_per_token: 0.3    # Exclamation marks per token.
     max_hashes_per_token: 0.1          # Hashtags per token.
-    max_ellipses_per_token: 0.1        # Ellipses per token.
-    max_repeated_line_share: 0.6       # Share of lines that repeat an earlier one.
-    max_repeated_line_char_share: 0.5  # Share of the text in those lines.
-    max_repeated_paragraph_share: 0.6  # Share of paragraphs that repeat an earlier one.
-    max_repeated_paragraph_char_share: 0.5 # Share of the text in those paragraphs.
+    max_ellipses_per_token: 0.2        # Ellipses per token.
+    min_mean_word_chars: 2.0           # Mean word length, in text that is mostly not CJK.
+    max_mean_word_chars: 25.0          # Mean word length, in text that is mostly not CJK.
+    max_repeated_line_share: null      # Share of lines that repeat an earlier one.
+    max_repeated_line_char_share: 0.5  # Share of the text in lines that repeat an earlier one.
+    max_repeated_paragraph_share: null # Share of paragraphs that repeat an earlier one.
+    max_repeated_paragraph_char_share: 0.5 # Share of the text in paragraphs that repeat an earlier one.
     max_top_2gram_share: 0.3           # Share of the text in the repeats of its commonest 2 tokens in a row.
     max_top_3gram_share: 0.3           # Share of the text in the repeats of its commonest 3 tokens in a row.
     max_top_4gram_share: 0.3           # Share of the text in the repeats of its commonest 4 tokens in a row.
@@ -65,12 +71,55 @@ rules:
     max_repeated_8gram_share: null     # Share of the text in runs of 8 tokens that occurred before.
     max_repeated_9gram_share: null     # Share of the text in runs of 9 tokens that occurred before.
     max_repeated_10gram_share: 0.7     # Share of the text in runs of 10 tokens that occurred before.
-    max_bullet_line_share: 0.9         # Share of lines that start with a bullet.
-    max_ellipsis_line_share: 0.5       # Share of lines that end in an ellipsis.
+    min_vocabulary_diversity: 0.2      # Share of tokens that are not among the 50 before them.
+    max_bullet_line_share: null        # Share of lines that start with a bullet.
+    max_ellipsis_line_share: 0.6       # Share of lines that end in an ellipsis.
     max_newlines_per_token: 0.5        # Line breaks per token, blank lines aside.
-    min_punctuated_line_share: null    # Share of lines that end a sentence. Hard-wrapped text and code have few.
-    max_short_line_share: null         # Share of lines with at most 30 characters. Verse has many.
-    max_fragment_share: 0.95           # Share of the text in short lines with no punctuation, as in a menu.
+    min_punctuated_line_share: null    # Share of lines that end a sentence. Hard-wrapped text has few.
+    max_short_line_share: null         # Share of lines with at most 30 characters.
+    max_fragment_share: 0.9            # Share of the text in short lines with no punctuation, as in a menu.
+    min_mean_line_chars: null          # Mean line length, not counting white space.
+    max_mean_line_chars: null          # Mean line length, not counting white space. Minified code has long lines.
+    max_longest_line_chars: null       # Length of the longest line, not counting white space.
+    min_stop_words: null               # Different stop words, in Chinese or English text.
+    min_stop_word_share: 0.005         # Share of tokens that are stop words, in Chinese or English text.
+    max_advert_share: 0.1              # Share of tokens in advertising and SEO phrases, in Chinese or English text.
+    min_rule_score: null               # From 0 to 100: how far the text stays from this type's other limits.
+  technical:
+    min_chars: 20                      # Characters, not counting white space.
+    max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
+    max_run_share: 0.5                 # Share of characters that are the fourth or later of one character in a row.
+    max_digit_share: 0.6               # Share of characters that are digits.
+    max_repeated_10gram_share: 0.85    # Share of the text in runs of 10 tokens that occurred before.
+    max_advert_share: 0.1              # Share of tokens in advertising and SEO phrases, in Chinese or English text.
+  code:
+    min_chars: 10                      # Characters, not counting white space.
+    max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
+    max_digit_share: 0.7               # Share of characters that are digits.
+    max_repeated_10gram_share: 0.9     # Share of the text in runs of 10 tokens that occurred before.
+    max_mean_line_chars: 500.0         # Mean line length, not counting white space. Minified code has long lines.
+  verse:
+    min_chars: 10                      # Characters, not counting white space.
+    max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
+    min_distinct_chars: 8              # Different characters.
+    max_run_share: 0.5                 # Share of characters that are the fourth or later of one character in a row.
+    max_top_4gram_share: 0.5           # Share of the text in the repeats of its commonest 4 tokens in a row.
+    max_repeated_10gram_share: 0.7     # Share of the text in runs of 10 tokens that occurred before.
+    max_advert_share: 0.1              # Share of tokens in advertising and SEO phrases, in Chinese or English text.
+  post:
+    min_chars: 4                       # Characters, not counting white space.
+    max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
+    min_distinct_chars: 4              # Different characters.
+    max_run_share: 0.5                 # Share of characters that are the fourth or later of one character in a row.
+    max_top_4gram_share: 0.5           # Share of the text in the repeats of its commonest 4 tokens in a row.
+    max_repeated_5gram_share: 0.6      # Share of the text in runs of 5 tokens that occurred before.
+    min_vocabulary_diversity: 0.2      # Share of tokens that are not among the 50 before them.
+    max_advert_share: 0.2              # Share of tokens in advertising and SEO phrases, in Chinese or English text.
+  conversation:
+    min_chars: 2                       # Characters, not counting white space.
+    max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
+    max_repeated_10gram_share: 0.85    # Share of the text in runs of 10 tokens that occurred before.
+  custom: {}                           # Your own rules, each a pattern or a Python function. See docs/rules.md.
 
 quality:
   placeholder: true                    # To be replaced by the real ones.
@@ -81,6 +130,13 @@ safety:
     email: mask                        # E-mail addresses: mask or leave.
     id_card: mask                      # Chinese ID card numbers: mask or leave.
     bank_card: mask                    # Bank card numbers: mask or leave.
+
+decontaminate:
+  benchmarks: []                       # Test sets: files, folders or globs, in any format that ingest reads. With none, nothing is checked.
+  question_field: null                 # The field that holds the question. null: find it by its usual names.
+  choice_fields: []                    # The field that lists the choices, or one field for each. Empty: find them by their usual names.
+  answer_field: null                   # The field that holds the answer. null: find it by its usual names.
+  max_test_overlap: 0.7                # Share of a test item that the document holds in one place.
 
 dedup:
   near:

@@ -2,19 +2,34 @@ import pytest
 from helpers import ROOT
 
 from taojin import TaojinError
-from taojin.stages.params import Parameters, default_yaml, load, parse_settings, parse_yaml, read_file
+from taojin.stages.params import (
+    Parameters,
+    default_yaml,
+    load,
+    parse_settings,
+    parse_yaml,
+    read_file,
+    read_file_or_preset,
+)
 from taojin.stages.section import flatten
 
 
 def test_the_generated_file_holds_every_default_with_a_comment():
-    assert parse_yaml(default_yaml(), "") == Parameters().model_dump()
+    assert load(parse_yaml(default_yaml(), "")) == Parameters()
     settings = [line for line in default_yaml().splitlines() if line.startswith(" ") and not line.endswith(":")]
     assert all(len(line.partition(" # ")[2]) > 10 for line in settings)
 
 
 def test_the_workbenchs_file_is_valid_and_complete():
     values = read_file(ROOT / "params.yaml")
-    assert dict(flatten(values)).keys() == dict(flatten(load(values).model_dump())).keys()
+    load(values)
+    assert dict(flatten(values)).keys() >= dict(flatten(parse_yaml(default_yaml(), ""))).keys()
+
+
+@pytest.mark.parametrize("name", ["light", "strict", "cautious", "gopher", "FineWeb"])
+def test_a_preset_survives_being_written_as_params_yaml(name):
+    preset = read_file_or_preset(name)
+    assert load(parse_yaml(default_yaml(preset), "")) == load(preset) != Parameters()
 
 
 @pytest.mark.parametrize(

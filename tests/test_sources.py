@@ -18,7 +18,7 @@ def test_a_source_has_its_own_type_and_thresholds(tmp_path):
     found = [(row["source_name"], row["content_type"], row["limit"]) for row in rows(run, "ledger")]
     assert found == [("news", "prose", 9999), ("old", "verse", None), ("old", "verse", None), (None, "prose", None)]
 
-    report = taojin.clean(tmp_path / "in", params={"sources": sources}).folder.report.read_text()
+    report = taojin.clean(tmp_path / "in", tmp_path / "whole", params={"sources": sources}).folder.report.read_text()
     assert "<code>old</code>" in report
     assert "<code>verse</code>" in report
 

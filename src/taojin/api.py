@@ -4,7 +4,6 @@ import difflib
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from taojin.engine.pool import Pool
@@ -38,7 +37,7 @@ def clean(
         source: A file, folder or glob; a list of `Path`s; a DataFrame; or a list of texts or of records.
         out: Without one, the run lives in a temporary folder for as long as the result does.
         params: Settings, nested or dotted, as in `{"rules.prose.min_chars": 100}`. They override `params_file`.
-        params_file: A YAML file in the form of params.yaml. It may give only some keys.
+        params_file: A YAML file in the form of params.yaml. It may give only some keys. Or a preset, such as "strict".
         only: The stages to run besides ingest and export. By default, all.
         workers: Processes to use. By default, one per core. It does not change the result.
         progress: Whether to draw progress bars.
@@ -47,7 +46,7 @@ def clean(
     >>> run.corpus().text.tolist(), run.ledger().status.tolist()
     (['山不在高，有仙则名。'], ['kept', 'dropped'])
     """
-    layers = [parameters.read_file(Path(params_file)) if params_file else {}, params or {}]
+    layers = [parameters.read_file_or_preset(params_file) if params_file else {}, params or {}]
     parameters.load(*layers)  # a wrong one is reported before anything is written
     names = _chosen(only)
     run = Run(RunFolder.temporary() if out is None else out)

@@ -9,7 +9,7 @@ from taojin.analysis.questions.compare import Comparison
 from taojin.analysis.questions.costs import Costs, Plan
 from taojin.analysis.questions.explain import Explanation
 from taojin.analysis.questions.sweep import Sweep
-from taojin.stages.params import read_file
+from taojin.stages.params import read_file_or_preset
 from taojin.store.folder import WORKBENCH_RUN
 from taojin.store.revisions import revision_folder
 from taojin.store.run import Run
@@ -58,8 +58,7 @@ def plan(
     own = (
         beside / "params.yaml" if (beside / "dvc.yaml").exists() and opened.folder.root.name == WORKBENCH_RUN else None
     )
-    files = [Path(path) for path in (own, params_file) if path]
-    return Plan(opened, *map(read_file, files), params or {})
+    return Plan(opened, *(read_file_or_preset(name) for name in (own, params_file) if name), params or {})
 
 
 def named(runs: Sequence[RunLike]) -> dict[str, Run]:

@@ -30,11 +30,11 @@ def _percent(part: float, whole: float) -> str:
 
 
 class Html:
-    """One macro of templates/parts.html, to be shown in a notebook."""
+    """One macro of a template, to be shown in a notebook."""
 
-    def __init__(self, macro: str, *arguments: Any) -> None:
+    def __init__(self, macro: str, *arguments: Any, template: str = "parts.html") -> None:
         self._name = macro
-        self._body = getattr(environment().get_template("parts.html").module, macro)(*arguments)
+        self._body = getattr(environment().get_template(template).module, macro)(*arguments)
 
     def __repr__(self) -> str:
         return f"<{self._name}>"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from taojin.analysis import leaks
 from taojin.store.run import Run
 from taojin.store.shard import tally
 
@@ -47,6 +48,7 @@ def warnings(run: Run) -> Iterator[str]:
         yield f"{skipped:,} of the input files could not be read, or not to their end. The ledger names them."
     if run.manifest.steps[0].parameters["input"]["sample"]:
         yield "This is a sample of the input. Set input.sample to null to clean it all."
+    yield from leaks.warnings(run)
     if "dedup" in run.stages:
         flags = (table[0] for table in run.tables("ledger", "comparisons_capped"))
         if capped := sum(tally(column)[True] for column in flags):

@@ -4,7 +4,7 @@ import base64
 import json
 from pathlib import Path
 
-from taojin.analysis import cards, figures
+from taojin.analysis import cards, figures, leaks
 from taojin.analysis.html import environment
 from taojin.analysis.metrics import warnings
 from taojin.analysis.profile import profile
@@ -38,6 +38,7 @@ def write_report(run: Run, params: ReportParams, path: Path) -> None:
                 for version in versions
                 for reason, examples in cards.dropped(version, params.examples, params.seed).items()
             },
+            leaks=leaks.leaks(run, params.examples, params.seed),
             changed=_changed_parameters(run),
             inputs=list(steps[0].fingerprint.files.items()),
         )

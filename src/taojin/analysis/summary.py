@@ -10,14 +10,14 @@ _REASONS_SHOWN = 2
 
 
 def summary(run: Run, report: Path, seconds: float | None = None) -> str:
-    lines = [f"{'stage':<10}{'in':>12}{'removed':>11}{'edited':>11}{'CPU s':>8}  main reasons"]
+    lines = [f"{'stage':<13}{'in':>12}{'removed':>11}{'edited':>11}{'CPU s':>8}  main reasons"]
     for step in run.manifest.steps:
         counts, cost = step.counts, run.cost(step)
         reasons = (counts.dropped + counts.unreadable).most_common(_REASONS_SHOWN)
         numbers = f"{counts.documents_in:>12,}{counts.documents_in - counts.kept:>11,}{counts.edited:>11,}"
         time = f"{cost.cpu_seconds:.1f}" if cost else "-"
         why = ", ".join(f"{reason} {count:,}" for reason, count in reasons)
-        lines.append(f"{step.stage:<10}{numbers}{time:>8}  {why}".rstrip())
+        lines.append(f"{step.stage:<13}{numbers}{time:>8}  {why}".rstrip())
     total = run.counts
     lines += [
         "",

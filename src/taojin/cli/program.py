@@ -40,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     init.set_defaults(command=_init)
 
     params = commands.add_parser("params", help="print every parameter with its default and meaning")
+    params.add_argument("preset", nargs="?", metavar="PRESET", help="light, strict, cautious, gopher or fineweb")
     params.set_defaults(command=_params)
 
     stage = commands.add_parser("stage", help="run one stage of a workbench; DVC calls this")
@@ -68,10 +69,10 @@ def _init(arguments: argparse.Namespace) -> None:
     print(init(arguments.folder))
 
 
-def _params(_: argparse.Namespace) -> None:
-    from taojin.stages.params import default_yaml
+def _params(arguments: argparse.Namespace) -> None:
+    from taojin.stages.params import default_yaml, read_file_or_preset
 
-    print(default_yaml(), end="")
+    print(default_yaml(read_file_or_preset(arguments.preset) if arguments.preset else {}), end="")
 
 
 def _stage(arguments: argparse.Namespace) -> None:

@@ -36,7 +36,7 @@ def add_questions(commands: Any) -> None:
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--params", metavar="FILE", help="settings in the form of params.yaml")
+    parser.add_argument("--params", metavar="FILE", help="a file like params.yaml, or a preset: light, strict, ...")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=YAML", help="e.g. language.keep=[zh]")
 
 

@@ -4,6 +4,7 @@ import copy
 import difflib
 import io
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from taojin.errors import TaojinError
+from taojin.hashing import PACKAGE
 from taojin.stages.decontaminate.params import DecontaminateParams
 from taojin.stages.dedup.params import DedupParams
 from taojin.stages.export.params import ExportParams, ReportParams
@@ -72,6 +74,16 @@ def parse_yaml(text: str, origin: str) -> Any:
         mark = getattr(error, "problem_mark", None)
         place = f", line {mark.line + 1}" if mark and "\n" in text else ""
         raise TaojinError(f"{origin}{place} is not valid YAML: {getattr(error, 'problem', error)}.") from None
+
+
+def read_file_or_preset(name: str | os.PathLike[str]) -> dict[str, Any]:
+    presets = {path.stem: path for path in sorted((PACKAGE / "presets").glob("*.yaml"))}
+    path = Path(name)
+    if not path.is_file() and not path.suffix:
+        if path.name.lower() not in presets:
+            raise TaojinError(f"{name} is neither a file nor a preset. The presets are {', '.join(presets)}.")
+        path = presets[path.name.lower()]
+    return read_file(path)
 
 
 def parse_settings(settings: Iterable[str]) -> dict[str, Any]:
@@ -149,17 +161,17 @@ def _suggestion(key: str, known: list[str]) -> str:
     return f" Did you mean {nearest[0]}?" if nearest else ""
 
 
-def default_yaml() -> str:
-    """A new workbench's params.yaml."""
+def default_yaml(*layers: Mapping[str, Any]) -> str:
+    """A new workbench's params.yaml, or the same with a preset laid over it."""
     out = io.StringIO()
     out.write(_HEADER)
-    for line in _yaml_lines(Parameters(), ""):
+    for line in _yaml_lines(load(*layers), ""):
         out.write(line if line.startswith(" ") else f"\n{line}")
     return out.getvalue()
 
 
 def _yaml_lines(section: Section, indent: str) -> Iterator[str]:
-    for name, value in section:
+    for name, value in section.listed():
         comment = type(section).model_fields[name].description
         if isinstance(value, Section):
             yield f"{indent}{name}:\n"

@@ -9,7 +9,16 @@ from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE
 from taojin.stages.params import default_yaml
 
-PARTS = (".dvc/config", ".dvcignore", ".gitignore", "data/sample", "dvc.yaml", "notebooks", "stage.sh")
+PARTS = (
+    ".dvc/config",
+    ".dvcignore",
+    ".gitignore",
+    "data/sample",
+    "data/sample-tests",
+    "dvc.yaml",
+    "notebooks",
+    "stage.sh",
+)
 """What a workbench takes from the project's own. pyproject.toml packs the same list into the wheel."""
 
 

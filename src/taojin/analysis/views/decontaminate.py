@@ -1,19 +1,11 @@
 from taojin.analysis import leaks
-from taojin.analysis.html import Html, environment
+from taojin.analysis.html import Html
 from taojin.analysis.views.base import View
-
-
-class _LeaksHtml(Html):
-    """A macro of templates/leaks.html."""
-
-    def __init__(self, macro: str, *arguments: object) -> None:
-        self._name = macro
-        self._body = getattr(environment().get_template("leaks.html").module, macro)(*arguments)
 
 
 class DecontaminateView(View):
     def test_sets(self) -> Html:
-        return _LeaksHtml("test_sets", leaks.checked(self.version))
+        return Html("test_sets", leaks.checked(self.version), template="leaks.html")
 
     def leaks(self, count: int = 5) -> Html:
         return Html("cards", leaks.dropped(self.version, count))

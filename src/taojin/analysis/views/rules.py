@@ -1,13 +1,12 @@
 from functools import cached_property
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from taojin.analysis import figures
 from taojin.analysis.figures import Picture
 from taojin.analysis.html import Html
-from taojin.analysis.signals import SAMPLE_ROWS
+from taojin.analysis.signals import sample_tables
 from taojin.analysis.views.base import View
 from taojin.errors import TaojinError
 from taojin.stages.pipeline import rebuild
@@ -41,5 +40,4 @@ class RulesView(View):
             shard.signals("rules").append_column("content_type", shard.measured("rules", "_content_type")[0])
             for shard in self.version.shards()
         )
-        share, rng = SAMPLE_ROWS / max(self.version.counts.documents_in, 1), np.random.default_rng(0)
-        return pa.concat_tables(table.filter(rng.random(len(table)) < share) for table in tables)
+        return sample_tables(tables, self.version.counts.documents_in)
