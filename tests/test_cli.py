@@ -24,8 +24,9 @@ def test_clean_prints_a_summary_and_agrees_with_python(tmp_path, capsys, sample_
 
 
 def test_set_overrides_the_file_and_an_empty_result_is_no_error(tmp_path, capsys):
-    (tmp_path / "p.yaml").write_text("language: {keep: [zh]}\nrules: {code: {min_chars: 99999}}")
-    options = ["--params", str(tmp_path / "p.yaml"), "--set", "language.keep=[fi]"]
+    (tmp_path / "p.yaml").write_text("rules: {prose: {min_chars: 1}}")
+    options = ["--params", str(tmp_path / "p.yaml"), "--set", "rules.prose.min_chars=99999"]
+    options += ["--set", "sources.all={files: '*', content_type: prose}"]
     assert main(["clean", str(SAMPLE), "--out", str(tmp_path / "run"), *options]) == 0
     assert "The corpus is empty" in capsys.readouterr().out
     assert taojin.Run(tmp_path / "run").corpus().empty

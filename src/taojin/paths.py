@@ -11,7 +11,7 @@ import platformdirs
 
 
 def user_cache() -> Path:
-    """The folder for compiled kernels, derived tables and the index of test sets. It holds no corpus text and is safe to delete."""
+    """For compiled kernels, tables and the index of test sets. It holds no corpus text and is safe to delete."""
     return Path(os.environ.get("TAOJIN_CACHE") or platformdirs.user_cache_dir("taojin"))
 
 

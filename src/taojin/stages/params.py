@@ -165,17 +165,18 @@ def default_yaml(*layers: Mapping[str, Any]) -> str:
     """A new workbench's params.yaml, or the same with a preset laid over it."""
     out = io.StringIO()
     out.write(_HEADER)
-    for line in _yaml_lines(load(*layers), ""):
+    for line in _yaml_lines(load(*layers), Parameters(), ""):
         out.write(line if line.startswith(" ") else f"\n{line}")
     return out.getvalue()
 
 
-def _yaml_lines(section: Section, indent: str) -> Iterator[str]:
-    for name, value in section.listed():
+def _yaml_lines(section: Section, usual: Section, indent: str) -> Iterator[str]:
+    listed = dict(section.listed()) | dict(usual.listed())  # a limit that a preset turns off must say so
+    for name, value in (item for item in section if item[0] in listed):
         comment = type(section).model_fields[name].description
         if isinstance(value, Section):
             yield f"{indent}{name}:\n"
-            yield from _yaml_lines(value, indent + "  ")
+            yield from _yaml_lines(value, getattr(usual, name), indent + "  ")
         else:
             setting = f"{indent}{name}: {json.dumps(value, ensure_ascii=False)}".replace('"', "")
             yield f"{setting:<38} # {comment}\n"

@@ -50,7 +50,8 @@ class Explanation(Answer):
                 yield Text(text)
             elif text != before:
                 yield from _edit(before, text)
-            yield from self._signals(step, self._own(shard.signals(step.stage)).to_pylist()[0])
+            (routing,) = self._own(shard.measured(step.stage, "row", "_content_type")).to_pylist()
+            yield from self._signals(step, self._own(shard.signals(step.stage)).to_pylist()[0] | routing)
             if step.stage == row["stage"]:
                 break
         if row["duplicate_of"]:
@@ -64,7 +65,7 @@ class Explanation(Answer):
 
     def _signals(self, step: Step, signals: dict[str, Any]) -> Iterator[Any]:
         stage = rebuild(step).for_source(self.row["source_name"])
-        limits = [limit for limit in stage.limits() if limit.scope in ("", self.row["content_type"])]
+        limits = [limit for limit in stage.limits() if limit.scope in ("", signals.get("_content_type"))]
         bounded = [limit for limit in limits if signals.get(limit.signal) is not None]
         if bounded:
             rows = [(limit.signal, signals[limit.signal], *_against(limit, signals[limit.signal])) for limit in bounded]
