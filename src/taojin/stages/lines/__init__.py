@@ -1,0 +1,1 @@
+"""Remove boilerplate lines, and join hard-wrapped ones."""
