@@ -82,6 +82,7 @@ def _recurring(layout: Layout, rows: Array, entries: Array, known: Array) -> Arr
     suspect = known | marks(~is_content)
     is_last = layout.after(~suspect & ~layout.blank)[rows] == 0
     _, twins, counts = np.unique(entries + lines["segment"].astype(np.uint64), return_inverse=True, return_counts=True)
-    is_sign_off = is_last & ~is_content & (counts[twins] == 1) & (entries & WIDESPREAD > 0)
+    is_sign_off = is_last & ~is_content & (entries & WIDESPREAD > 0)
     by_place = (is_address & _in_margin(layout, suspect)[rows]) | is_sign_off
-    return rows[is_site | (by_place & ~(in_passage | outweighs)[rows])]
+    is_refrain = counts[twins] > 1
+    return rows[is_site | (by_place & ~is_refrain & ~(in_passage | outweighs)[rows])]

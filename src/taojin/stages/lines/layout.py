@@ -126,16 +126,18 @@ def _describe(data: Array, classes: Array, line: Any) -> None:
     if line.stop - line.first > LONG:
         line.width, line.verbatim = LONG, data[line.first] == _BAR
         return
-    chars = wide = digits = gaps = runs = tabs = 0
+    chars = wide = signs = digits = gaps = runs = tabs = 0
     for at in range(np.uint64(line.first), np.uint64(line.stop)):  # without branches, so that it is vectorised
         byte = data[at]
         chars += byte & 0xC0 != 0x80
         wide += byte >= 0xE3
+        signs += byte == 0xE2  # quotation marks, dashes and ellipses, which are wide in Chinese fonts
         digits += (byte >= 0x30) & (byte <= 0x39)
         gaps += byte == _SPACE
         tabs += byte == _TAB
     for at in range(np.uint64(line.first), np.uint64(max(line.stop - 2, line.first))):
         runs += (data[at] == _SPACE) & (data[at + np.uint64(1)] == _SPACE) & (data[at + np.uint64(2)] == _SPACE)
+    wide += signs if wide else 0
     line.width, line.digits, line.gaps, line.wide = line.indent + chars + wide, digits, gaps, wide
     line.columns = runs > 0
     line.verbatim = tabs > 0 or data[line.first] == _BAR or data[last] in _CODE_ENDS

@@ -13,6 +13,7 @@ from taojin.text.compiled import Array, inline, kernel
 from taojin.text.utf8 import decode
 
 NARROWEST, WIDEST = 36, 140  # columns: a newspaper's 18 Han characters, and a wide printed page
+ENOUGH_EVIDENCE = 6
 _BULLETS = np.array([ord(char) for char in "#*•·●○■□◆◇▲△★☆※>【"])
 _DASHES = np.array([ord(char) for char in "-+–—"])
 _NUMERALS = np.array([ord(char) for char in "0123456789一二三四五六七八九十百零"])
@@ -40,17 +41,23 @@ def _find_wraps(data: Array, lines: Array, offsets: Array, wanted: Array, wraps:
         indents = 0
         for row in range(begin + 1, end - 1):
             indents += lines[row].indent > lines[row + 1].indent and lines[row + 1].width > 0
-        cuts = joined = 0
         for row in range(begin, end - 1):
             line, following = lines[row], lines[row + 1]
             # Only where indents mark the paragraphs can a sentence end at the margin and its paragraph go on.
             ends = line.closes & (STOP | CLOSER) != 0 and not following.opens & LOWER and indents < 2
-            if not ends and _is_full(data, line, following, margin) and _may_join(data, line, following):
-                wraps[row] = True
+            goes_on = row > begin and wraps[row - 1] and lines[row - 1].indent >= line.indent
+            is_full = not ends and _is_full(data, line, following, margin)
+            wraps[row] = is_full and _may_join(data, line, following, goes_on)
+        _keep_paragraphs(data, lines, begin, end, wraps)
+        evidence = joined = 0
+        for row in range(begin, end - 1):
+            if wraps[row]:
+                line, following = lines[row], lines[row + 1]
                 joined += line.width + (following.width if following.closes & STOP else 0)
-                cuts += _is_cut(line, following)
-        is_wrapped = cuts >= (3 if lines[(begin + end) // 2].wide else 2) and joined >= 0.3 * mass.sum()
-        _keep_paragraphs(data, lines, begin, end, is_wrapped, wraps)
+                evidence += _evidence(line, following, margin)
+        overlong = mass[min(margin + margin // 4, WIDEST + 1) :].sum()
+        if evidence < ENOUGH_EVIDENCE or joined < 0.3 * mass.sum() or overlong > 0.2 * joined:
+            wraps[begin:end].fill(False)
 
 
 @inline
@@ -78,10 +85,11 @@ def _is_full(data: Array, line: Any, following: Any, margin: int) -> bool:
 
 
 @inline
-def _may_join(data: Array, line: Any, following: Any) -> bool:
+def _may_join(data: Array, line: Any, following: Any, goes_on: bool) -> bool:
     if following.width == 0 or line.verbatim or following.verbatim or line.columns or following.columns:
         return False
-    if following.indent > line.indent or (following.indent == line.indent > 0 and not following.opens & LOWER):
+    in_block = goes_on or following.opens & LOWER or (line.wide and not line.closes & (STOP | PAUSE | CLOSER))
+    if following.indent > line.indent or (following.indent == line.indent > 0 and not in_block):
         return False
     is_table = 3 * line.digits > line.width and 4 * following.digits > following.width
     is_heading = data[line.first] == 0x23 or (decode(data, line.first)[0] == 0x3010 and line.closes & LETTER == 0)
@@ -107,6 +115,16 @@ def _starts_item(data: Array, line: Any, after_pause: bool) -> bool:
 
 
 @inline
+def _evidence(line: Any, following: Any, margin: int) -> int:
+    """A lower-case word after a break says much. Chinese has no such sign, but it is wrapped to the very column."""
+    if not _is_cut(line, following):
+        return 0
+    if not line.wide:
+        return 3
+    return 2 if line.width <= margin + 1 and line.width + min(line.digits, 6) >= margin - 1 else 0
+
+
+@inline
 def _is_cut(line: Any, following: Any) -> bool:
     if line.closes & (STOP | PAUSE):
         return line.closes & UNSPACED == 0 and following.opens & LOWER != 0
@@ -114,7 +132,7 @@ def _is_cut(line: Any, following: Any) -> bool:
 
 
 @inline
-def _keep_paragraphs(data: Array, lines: Array, begin: int, end: int, is_wrapped: bool, wraps: Array) -> None:
+def _keep_paragraphs(data: Array, lines: Array, begin: int, end: int, wraps: Array) -> None:
     """Undo each run of joins that has no sentence in it: headlines and list items can be of one length too."""
     first, cuts = begin, 0
     for row in range(begin, end):
@@ -122,9 +140,8 @@ def _keep_paragraphs(data: Array, lines: Array, begin: int, end: int, is_wrapped
             cuts += _is_cut(lines[row], lines[row + 1])
             continue
         is_prose = lines[row].closes & (STOP | CLOSER | PAUSE) or _has_stop(data, lines[first].first, lines[row].stop)
-        if not (is_wrapped and is_prose and (cuts > 0 or row - first < 3)):
-            for undone in range(first, row):
-                wraps[undone] = False
+        if not (is_prose and (cuts > 0 or row - first < 3)):
+            wraps[first:row].fill(False)
         first, cuts = row + 1, 0
 
 
