@@ -153,7 +153,8 @@ def test_findings_hold_what_recurs_in_each_shard(tmp_path, monkeypatch, rows_in_
     paths = [tmp_path / str(index) for index in range(len(shards))]
     for shard, path in zip(shards, paths, strict=True):
         columns = np.array(shard, np.uint64).reshape(-1, 2).T
-        write_table(pa.table({"line": columns[0], "document": columns[1].astype(np.uint32)}), path)
+        survey = {"line": columns[0], "document": columns[1].astype(np.uint32), "first": np.ones(len(shard), bool)}
+        write_table(pa.table(survey), path)
     different = Counter(line for line, _ in {pair for shard in shards for pair in shard})
     for shard, found in zip(shards, recurrence.find_recurring(paths, 3, tmp_path / "work"), strict=True):
         assert [value & ~1 for value in found.tolist()] == sorted({line for line, _ in shard if different[line] >= 3})

@@ -50,7 +50,7 @@ def _in_margin(layout: Layout, suspect: Array) -> Array:
 
 
 def _stray_labels(layout: Layout, matched: Array, is_label: Array, surveyed: Array) -> Array:
-    """`Home` or `评论` may be a heading or an item. It goes only beside sure boilerplate, or in a menu in the margin."""
+    """`Home` or `评论` may be a heading or an item. It goes beside sure boilerplate, or in a menu in the margin."""
     rows, segments = np.flatnonzero(matched), layout.lines["segment"]
     _, runs = np.unique(np.cumsum(~matched & ~layout.blank)[rows] + segments[rows], return_inverse=True)
     has_sure = np.bincount(runs, ~is_label[rows])[runs] > 0

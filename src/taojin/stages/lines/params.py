@@ -24,9 +24,9 @@ class LinesParams(Section):
     """Remove menus, share buttons, copyright and cookie notices, editor credits and the like."""
     recurring_documents: Annotated[int, Field(ge=2)] | None = 10
     """A line in this many different documents may be boilerplate. Copies of one document count once."""
-    remove: OneOrMore[Pattern] = []
+    remove: OneOrMore[Pattern] = Field(default=[])
     """Also remove the lines in which one of these RE2 patterns is found, e.g. ['^本报通讯员']."""
-    keep: OneOrMore[Pattern] = []
+    keep: OneOrMore[Pattern] = Field(default=[])
     """Never remove a line in which one of these is found."""
     join_wrapped: bool = True
     """Join the lines of a paragraph that was wrapped at a fixed width."""

@@ -30,11 +30,13 @@ def line_hashes(layout: Layout, rows: Array) -> Array:
 
 
 def occurrences(layout: Layout, rows: Array) -> pa.Table:
-    """The hash of each of those lines, once per document, and the signature of that document."""
+    """The hash of each of those lines, once per document, and that document's signature. `first` marks one of each."""
     hashes, segments = line_hashes(layout, rows), layout.lines["segment"][rows]
     _, once = np.unique(hashes + segments.astype(np.uint64) * np.uint64(_SHINGLE), return_index=True)
     signatures = _signatures(layout.data, layout.lines, layout.offsets)
-    return pa.table({"line": hashes[once], "document": signatures[segments[once]]})
+    once.sort()
+    first = np.diff(segments[once], prepend=-1) > 0
+    return pa.table({"line": hashes[once], "document": signatures[segments[once]], "first": first})
 
 
 def find_recurring(surveys: list[Path], documents: int, work: Path) -> Iterator[Array]:
@@ -45,7 +47,7 @@ def find_recurring(surveys: list[Path], documents: int, work: Path) -> Iterator[
     for path in surveys:
         table = read_table(path)
         entries = np.rec.fromarrays([table[name].to_numpy() for name in ("line", "document")], dtype=_ENTRY)
-        surveyed += len(table["document"].unique())
+        surveyed += int(table["first"].to_numpy().sum())
         part = (entries["line"] >> np.uint64(32)) * np.uint64(parts) >> np.uint64(32)
         order = np.argsort(part, kind="stable")
         pieces = np.split(entries[order], np.searchsorted(part[order], np.arange(1, parts)))
@@ -55,7 +57,8 @@ def find_recurring(surveys: list[Path], documents: int, work: Path) -> Iterator[
     widespread = max(2 * documents, WIDESPREAD_SHARE * surveyed)
     recurring = np.concatenate([_recurring(file, documents, widespread) for file in files]) if surveys else np.empty(0)
     for path in surveys:
-        found = look_up(recurring, read_table(path, "line".__eq__)["line"].to_numpy())
+        hashes = read_table(path, lambda name: name == "line")["line"].to_numpy()
+        found = look_up(recurring, hashes)
         yield np.unique(found[found > 0])
 
 
