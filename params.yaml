@@ -38,7 +38,13 @@ language:
   model: null                          # A fastText model file, such as lid.176.bin. null: the one that ships.
 
 lines:
-  placeholder: true                    # To be replaced by the real ones.
+  remove_known: true                   # Remove menus, share buttons, copyright and cookie notices, editor credits and the like.
+  recurring_documents: 10              # A line in this many different documents may be boilerplate. Copies of one document count once.
+  remove: []                           # Also remove the lines in which one of these RE2 patterns is found, e.g. ['^本报通讯员'].
+  keep: []                             # Never remove a line in which one of these is found.
+  join_wrapped: true                   # Join the lines of a paragraph that was wrapped at a fixed width.
+  strip_licence_headers: false         # Remove the licence comment at the top of source code. Many licences require that it stays.
+  max_boilerplate_share: 0.7           # Share of the characters that were in boilerplate lines.
 
 rules:
   prose:
