@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from helpers import SAMPLE, articles, rows, texts, write_jsonl
@@ -15,6 +16,7 @@ from taojin.stages.params import Parameters, load
 from taojin.stages.pipeline import STAGES, build
 from taojin.stages.routing import routed
 from taojin.stages.section import flatten
+from taojin.store import parquet, snapshots
 from taojin.store.folder import RunFolder
 from taojin.store.parquet import write_table
 
@@ -188,3 +190,16 @@ def test_languages_are_kept_by_their_share():
         assert "".join(texts(taojin.clean(source, only="language", params={"language.keep": keep}))) == expected
     with pytest.raises(TaojinError, match="never detects"):
         taojin.clean(source, params={"language.keep": ["kr"]})
+
+
+def test_some_rows_read_as_the_whole_shard_does(tmp_path, monkeypatch):
+    monkeypatch.setattr(parquet, "_PART_BYTES", 5000)
+    (shard,) = taojin.clean(SAMPLE, tmp_path, workers=1).version("dedup").shards()
+    for wanted in ([], [0], list(range(3, 140, 7))):
+        for whole, some in zip(shard.last_stage(), shard.only(np.array(wanted)).last_stage(), strict=True):
+            assert some.to_pylist() == [row for row in whole.to_pylist() if row["row"] in wanted]
+
+
+def test_a_run_on_a_full_disk_needs_no_snapshots(sample_run, monkeypatch):
+    monkeypatch.setattr(snapshots, "_DISK_SHARE_LEFT_FREE", 1)
+    assert rows(taojin.clean(SAMPLE, workers=1), "corpus") == rows(sample_run, "corpus")

@@ -27,7 +27,9 @@ def test_explain_gives_the_ledger_row_and_tells_every_record(sample_run, capsys)
 
 def test_explain_shows_edits_and_the_limit_of_the_records_source():
     sources = {"long": {"where": {"kind": "a"}, "set": {"rules.prose.min_chars": 9000}}}
-    run = taojin.clean([{"kind": "a", "text": f"<b>{articles()[0]}</b>"}], params={"sources": sources}, only="normalize,rules")
+    run = taojin.clean(
+        [{"kind": "a", "text": f"<b>{articles()[0]}</b>"}], params={"sources": sources}, only="normalize,rules"
+    )
     told = repr(taojin.explain(run, 0))
     assert "[-<b>-]" in told
     assert any(line.startswith("chars") and "≥ 9000" in line and "beyond" in line for line in told.splitlines())

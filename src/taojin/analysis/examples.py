@@ -12,7 +12,6 @@ import pyarrow.compute as pc
 from taojin.store.documents import joined
 from taojin.store.parquet import column
 from taojin.store.run import Version
-from taojin.store.shard import Shard
 
 Grouping = Callable[[pa.Table], pa.Array]
 """From a shard's verdicts and measurements to each document's group, or null to leave it out."""
@@ -46,15 +45,16 @@ def draw(version: Version, grouping: Grouping, count: int, seed: int = 0) -> dic
         for group in groups.unique().drop_null().to_pylist():
             members = np.flatnonzero(pc.equal(groups, group).fill_null(False).to_numpy(zero_copy_only=False))
             luckiest = members[np.argsort(lots[members])[:count]]
-            rows = zip(luckiest, signals.take(luckiest).to_pylist(), strict=True)
-            drawn[group] = sorted([*drawn[group], *((lots[at], shard.index, at, row) for at, row in rows)])[:count]
+            found = zip(luckiest, signals.take(luckiest).to_pylist(), strict=True)
+            drawn[group] = sorted([*drawn[group], *((lots[at], shard.index, at, row) for at, row in found)])[:count]
     wanted: dict[int, list[tuple[str, int, dict[str, Any]]]] = defaultdict(list)
     for group, winners in drawn.items():
         for _, index, at, row in winners:
             wanted[index].append((group, at, row))
     examples: dict[str, list[Example]] = {group: [] for group in drawn}
     for index, picks in sorted(wanted.items()):
-        before, after = (table.take([at for _, at, _ in picks]) for table in shards[index].last_stage())
+        rows, order = np.unique([row["row"] for _, _, row in picks], return_inverse=True)
+        before, after = (table.take(order) for table in shards[index].only(rows).last_stage())
         origins = before.select(["id", "source", "line"]).to_pylist()
         texts = zip(joined(before).to_pylist(), joined(after).to_pylist(), strict=True)
         for (group, _, row), origin, (old, new) in zip(picks, origins, texts, strict=True):
@@ -66,12 +66,8 @@ def texts_by_id(version: Version, ids: Iterable[str]) -> dict[str, str]:
     wanted = pa.array(set(ids), pa.string())
     found: dict[str, str] = {}
     for shard in version.shards():
-        if _holds_any(shard, wanted):
-            documents = shard.documents()
-            documents = documents.filter(pc.is_in(documents["id"], wanted))
+        verdicts = shard.verdicts("ingest")
+        if len(rows := verdicts["row"].filter(pc.is_in(verdicts["id"], wanted))):
+            documents = shard.only(rows.to_numpy()).documents()
             found.update(zip(documents["id"].to_pylist(), joined(documents).to_pylist(), strict=True))
     return found
-
-
-def _holds_any(shard: Shard, ids: pa.Array) -> bool:
-    return bool(pc.any(pc.is_in(shard.verdicts("ingest")["id"], ids)).as_py())

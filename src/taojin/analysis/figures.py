@@ -14,7 +14,7 @@ import pylopdf_fonts_zh_cn
 from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, NullLocator
+from matplotlib.ticker import FuncFormatter, NullLocator
 
 from taojin.stages.section import Limit
 from taojin.stages.verdicts import breaks
@@ -22,7 +22,6 @@ from taojin.text.compiled import Array
 from taojin.text.excerpt import excerpt
 
 GOLD, GREY, RED, INK = "#c8921a", "#c5c9d0", "#b8402f", "#3a3f47"
-LENGTH_EDGES = np.unique(np.geomspace(1, 1e9, 9 * 8 + 1).round())
 _BINS = 40
 _WIDTH = 10
 _NUMBER = FuncFormatter(
@@ -115,29 +114,6 @@ def _distribution(axes: Axes, values: Array, limit: Limit) -> None:
         axis.set_major_formatter(_NUMBER)
     side = "below" if limit.is_minimum else "above"
     axes.set_title(f"{limit.signal}\n{beyond.sum():,} of {len(values):,} {side} {limit.bound:g}")
-
-
-def lengths(counts: Mapping[str, Array]) -> Picture:
-    """Histograms over `LENGTH_EDGES`: the first in grey, and the second over it in gold."""
-
-    def draw(figure: Figure) -> None:
-        axes = figure.add_subplot()
-        used = np.flatnonzero(np.any(list(counts.values()), axis=0))
-        first, last = (used[0], used[-1] + 1) if len(used) else (0, 1)
-        for (label, heights), colour in zip(counts.items(), (GREY, GOLD)[-len(counts) :], strict=True):
-            axes.stairs(heights[first:last], LENGTH_EDGES[first : last + 1], fill=True, color=colour, label=label)
-        axes.set(xscale="log", xlabel="characters", ylabel="documents")
-        axes.xaxis.set_major_formatter(_NUMBER)
-        axes.xaxis.set_minor_formatter(_NUMBER if last - first < 10 else NullFormatter())
-        axes.yaxis.set_major_formatter(_NUMBER)
-        axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
-        axes.legend()
-
-    return Picture(draw, 2.8)
-
-
-def length_counts(chars: Array) -> Array:
-    return np.histogram(np.maximum(chars, 1), LENGTH_EDGES)[0]
 
 
 def bars(counts: Mapping[str, int], unit: str, most: int = 15) -> Picture:

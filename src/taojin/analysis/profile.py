@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taojin.analysis.figures import length_counts
+from taojin.analysis.lengths import length_counts
 from taojin.store.ledger import ledger
 from taojin.store.run import Version
 from taojin.store.shard import Shard, kept, tally

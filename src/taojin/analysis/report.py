@@ -1,11 +1,11 @@
 """The report: one HTML file that needs no network and runs no script."""
 
-import base64
 import json
 from pathlib import Path
 
-from taojin.analysis import cards, figures, leaks
+from taojin.analysis import cards, leaks
 from taojin.analysis.html import environment
+from taojin.analysis.lengths import chart
 from taojin.analysis.metrics import warnings
 from taojin.analysis.profile import profile
 from taojin.analysis.signals import sum_signals
@@ -19,7 +19,6 @@ from taojin.store.run import Run
 def write_report(run: Run, params: ReportParams, path: Path) -> None:
     steps, versions = run.manifest.steps[:-1], [run.version(stage) for stage in run.stages]
     counted = profile(versions[-1])
-    picture = figures.lengths({"before": counted.lengths_before, "after": counted.lengths_after})
     page = (
         environment()
         .get_template("report.html")
@@ -30,7 +29,7 @@ def write_report(run: Run, params: ReportParams, path: Path) -> None:
             warnings=list(warnings(run)),
             reasons=cards.reasons(steps),
             profile=counted,
-            lengths="data:image/svg+xml;base64," + base64.b64encode(picture.render("svg")).decode(),
+            lengths=chart({"before": counted.lengths_before, "after": counted.lengths_after}),
             masked=sum_signals(run.version("safety"), "masked_") if "safety" in run.stages else None,
             kept=cards.kept(versions[-1], params.examples, params.seed),
             dropped={

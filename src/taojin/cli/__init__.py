@@ -1,5 +1,5 @@
 """The command line: parse, call, print. Heavy imports wait until a command needs them."""
 
-from taojin.cli.program import main
+from taojin.cli.program import entry, main
 
-__all__ = ["main"]
+__all__ = ["entry", "main"]

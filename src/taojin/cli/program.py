@@ -1,7 +1,7 @@
 """The parser, the commands that do work, and how errors end."""
 
 import argparse
-import os
+import gc
 import sys
 import time
 from collections.abc import Sequence
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from taojin.cli.questions import add_questions, add_settings
+from taojin.engine.process import prepare
 from taojin.errors import TaojinError
 
 
@@ -83,7 +84,6 @@ def _stage(arguments: argparse.Namespace) -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would only spin: the parallelism is ours
     try:
         arguments.command(arguments)
     except TaojinError as error:
@@ -96,3 +96,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("taojin: Interrupted. Run again to go on from the finished shards.", file=sys.stderr)
         return 130
     return 0
+
+
+def entry() -> int:
+    """The `taojin` command: `main`, in a process of its own."""
+    prepare()
+    status = main()
+    gc.freeze()  # or Python would walk every imported object once more on its way out
+    return status

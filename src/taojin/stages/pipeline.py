@@ -3,6 +3,7 @@
 import copy
 import shutil
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 from taojin.stages import sharded
@@ -69,6 +70,7 @@ def run_stages(job: Job, params: Parameters, names: Collection[str], after: Stag
 
     with job.folder.locked():
         shutil.rmtree(job.folder.work, ignore_errors=True)
+        job = replace(job, folder=replace(job.folder, running=True))
         previous = after
         while planned and (current := _current(job.folder, planned[0][1])):
             previous, planned = current, planned[1:]
@@ -81,7 +83,7 @@ def run_stages(job: Job, params: Parameters, names: Collection[str], after: Stag
             if isinstance(stage, Export):
                 stage.run(job, step, previous)
             else:
-                previous = sharded.run_together(job, previous, group)
+                previous = sharded.run_together(job, previous, group, is_last=group[-1] is planned[-1])
         shutil.rmtree(job.folder.work, ignore_errors=True)
 
 
@@ -105,12 +107,13 @@ def _current(folder: RunFolder, step: Step) -> StageManifest | None:
 def _groups(planned: list[tuple[Any, Step]]) -> Iterator[list[tuple[Any, Step]]]:
     """Stages that can share one pass over the shards."""
     group: list[tuple[Any, Step]] = []
-    for stage, step in planned:
+    for item in planned:
+        stage = item[0]
         joins = isinstance(stage, ShardStage) and not isinstance(stage, SurveyStage)
         if group and not (joins and _decides_alone(group[-1][0])):
             yield group
             group = []
-        group.append((stage, step))
+        group.append(item)
     if group:
         yield group
 

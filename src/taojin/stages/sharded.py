@@ -42,7 +42,7 @@ class _Task(NamedTuple):
     findings: Array | None
 
 
-def run_together(job: Job, previous: StageManifest, group: list[Planned]) -> StageManifest:
+def run_together(job: Job, previous: StageManifest, group: list[Planned], is_last: bool) -> StageManifest:
     """Take each shard through all of `group` while its text is in memory.
 
     Only the first may be a survey stage, and only the last a corpus stage.
@@ -55,7 +55,8 @@ def run_together(job: Job, previous: StageManifest, group: list[Planned]) -> Sta
     survey_seconds = job.pool.cpu_seconds() - began
 
     measuring = [(stage, hash_values(step.fingerprint.model_dump(), stage.params.measuring())) for stage, step in group]
-    advance = partial(_advance, job.folder, list(previous.chain), measuring)
+    pass_follows = not is_last or isinstance(group[-1][0], CorpusStage)
+    advance = partial(_advance, job.folder, list(previous.chain), measuring, pass_follows)
     by_shard = list(job.pool.map(advance, tasks, ", ".join(stage.name for stage, _ in group), len(tasks)))
     for outcomes, survey in zip(by_shard, surveys, strict=False):
         outcomes[0].survey = survey
@@ -88,7 +89,7 @@ def _survey_shard(folder: RunFolder, passed: list[str], stage: SurveyStage[Any],
 
 
 def _advance(
-    folder: RunFolder, passed: list[str], group: list[tuple[ShardStage[Any], str]], task: _Task
+    folder: RunFolder, passed: list[str], group: list[tuple[ShardStage[Any], str]], pass_follows: bool, task: _Task
 ) -> list[Outcome]:
     shard, incoming, outcomes = Shard(folder, task.shard, passed), task.incoming, []
     if task.findings is not None:
@@ -104,6 +105,8 @@ def _advance(
             incoming = outcome.output
         outcome.cpu_seconds = time.process_time() - began
         outcomes.append(outcome)
+    if pass_follows:
+        shard.put_aside()
     return outcomes
 
 

@@ -24,7 +24,7 @@ def ensure(folder: RunFolder, key: str, measure: Callable[[], pa.Table]) -> bool
     """Call `measure` unless its result is cached. Return whether it was."""
     cached = entry(folder, key).exists()
     if not cached:
-        write_table(measure(), entry(folder, key))
+        write_table(measure(), entry(folder, key), in_parts=True)
     return cached
 
 

@@ -23,6 +23,8 @@ class RunFolder:
     root: Path
     shared: Path | None = None
     """Another run folder whose cache to use. Queued DVC experiments share the workbench's."""
+    running: bool = False
+    """Whether we hold the lock, so that what lies in `work` is our own and not a killed run's."""
 
     @classmethod
     def temporary(cls, shared: Path | None = None) -> "RunFolder":
@@ -59,6 +61,9 @@ class RunFolder:
     @property
     def cache(self) -> Path:
         return (self.shared or self.root) / SCRATCH / "cache"
+
+    def snapshot(self, shard: int) -> Path:
+        return self.work / f"{shard:06}.arrow"
 
     def cost(self, version: str) -> Path:
         """Timings differ from run to run, so they stay out of what DVC versions."""

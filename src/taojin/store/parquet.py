@@ -1,29 +1,41 @@
 """Read and write one Parquet file, on one thread: the parallelism is across shards."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from taojin.paths import replacing
 
-_FEW_VALUES = {"source", "layout", "status", "stage", "reason", "language", "script"}
+_PART_BYTES = 1_000_000
+_FEW_VALUES = {"source", "layout", "status", "stage", "reason", "language", "script", "content_type"}
 
 
-def write_table(table: pa.Table, path: Path) -> None:
+def write_table(table: pa.Table, path: Path, in_parts: bool = False) -> None:
+    """`in_parts` makes row groups of about a megabyte, so that a few documents can be read without the rest."""
     # Dictionaries and statistics of long texts cost more time than compressing them does.
-    dictionary = [*_FEW_VALUES, "names.list.element", "roles.list.element"]
+    dictionary = [*sorted(_FEW_VALUES), "names.list.element", "roles.list.element"]
+    group = math.ceil(len(table) / max(table.nbytes / _PART_BYTES, 1)) if in_parts and len(table) else None
     with replacing(path) as partial:
-        pq.write_table(table, partial, compression="zstd", use_dictionary=dictionary, write_statistics=False)
+        pq.write_table(table, partial, group, compression="zstd", use_dictionary=dictionary, write_statistics=False)
 
 
-def read_table(path: Path, wanted: Callable[[str], bool] = lambda _: True) -> pa.Table:
-    """The columns whose names are `wanted`, each in one chunk."""
-    with pq.ParquetFile(path) as file:
+def read_table(path: Path, wanted: Callable[[str], bool] = lambda _: True, rows: Any = None) -> pa.Table:
+    """The columns whose names are `wanted`, each in one chunk; with `rows`, only where `row` is one of those."""
+    with pq.ParquetFile(path, memory_map=True) as file:
         names = file.schema_arrow.names
         columns = None if all(map(wanted, names)) else list(filter(wanted, names))
-        return file.read(columns, use_threads=False).combine_chunks()
+        if rows is None:
+            return file.read(columns, use_threads=False).combine_chunks()
+        chosen = np.isin(file.read(["row"], use_threads=False)[0].to_numpy(), rows)
+        ends = np.cumsum([file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)])
+        parts = {group: part for group, part in enumerate(np.split(chosen, ends[:-1])) if part.any()}
+        table = file.read_row_groups(list(parts), columns, use_threads=False)
+        return table.filter(np.concatenate([chosen[:0], *parts.values()])).combine_chunks()
 
 
 def read_schema(path: Path) -> pa.Schema:

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.store import snapshots
 from taojin.store.documents import Array, apply_edits, is_content, is_record
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import Counts
@@ -30,8 +31,8 @@ def kept(verdicts: pa.Table) -> Array:
 
 
 class Shard:
-    def __init__(self, folder: RunFolder, index: int, stages: list[str]) -> None:
-        self.folder, self.index = folder, index
+    def __init__(self, folder: RunFolder, index: int, stages: list[str], rows: Array | None = None) -> None:
+        self.folder, self.index, self._rows = folder, index, rows
         self.stages = list(stages)
         """The stages passed so far, from ingest. Appending one advances the shard."""
         self._documents: pa.Table | None = None
@@ -39,20 +40,32 @@ class Shard:
 
     def documents(self) -> pa.Table:
         """The documents that every stage so far has kept, as last edited."""
+        snapshot = snapshots.load(self.folder, self.index) if self._documents is None and self._rows is None else None
+        if snapshot and snapshot[0] in self.stages:
+            self._applied, self._documents = self.stages.index(snapshot[0]) + 1, snapshot[1]
         for stage in self.stages[self._applied :]:
             self._documents = self._after(stage, self._documents, drop=True)
             self._applied += 1
         return self._documents
 
+    def only(self, rows: Array) -> "Shard":
+        """The same shard with just these rows, which is much quicker to read."""
+        return Shard(self.folder, self.index, self.stages, rows)
+
+    def put_aside(self) -> None:
+        """If the text is in memory, save it for the next pass."""
+        if self._documents is not None:
+            snapshots.save(self.folder, self.index, self.stages[-1], self.documents())
+
     def last_stage(self) -> tuple[pa.Table, pa.Table]:
         """All the documents that reached the last stage: as they came, and as it left them."""
-        before = Shard(self.folder, self.index, self.stages[:-1]).documents()
+        before = Shard(self.folder, self.index, self.stages[:-1], self._rows).documents()
         after = self._after(self.stages[-1], before, drop=False)
         return after if before is None else before, after
 
     def _after(self, stage: str, documents: pa.Table | None, drop: bool) -> pa.Table:
         verdicts = self.verdicts(stage)
-        content = read_table(self.folder.measured(stage, self.index), is_record)
+        content = read_table(self.folder.measured(stage, self.index), is_record, self._rows)
         if documents is None:
             documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
             documents = documents.append_column("fixed_type", verdicts["_fixed_type"])
@@ -61,10 +74,10 @@ class Shard:
     def measured(self, stage: str, *names: str) -> pa.Table:
         """Those columns of a stage's measurements; by default, all but the documents' own."""
         wanted = names.__contains__ if names else lambda name: name == "row" or not is_record(name)
-        return read_table(self.folder.measured(stage, self.index), wanted)
+        return read_table(self.folder.measured(stage, self.index), wanted, self._rows)
 
     def verdicts(self, stage: str) -> pa.Table:
-        return read_table(self.folder.verdicts(stage, self.index))
+        return read_table(self.folder.verdicts(stage, self.index), rows=self._rows)
 
     @staticmethod
     def lookup(table: pa.Table, name: str, rows: pa.ChunkedArray) -> pa.Array:
@@ -74,7 +87,7 @@ class Shard:
     def signals(self, stage: str) -> pa.Table:
         """`row`, the verdict and the signals of each document that reached `stage`."""
         table = self.verdicts(stage)
-        measured = read_table(self.folder.measured(stage, self.index), is_signal)
+        measured = read_table(self.folder.measured(stage, self.index), is_signal, self._rows)
         for name in measured.column_names:
             table = table.append_column(name, measured[name])
         return table

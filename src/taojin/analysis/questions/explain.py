@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterator
 from typing import Any
 
-import pyarrow as pa
+import numpy as np
 import pyarrow.compute as pc
 
 from taojin.analysis.examples import texts_by_id
@@ -27,7 +27,7 @@ class Explanation(Answer):
         for shard in self._last.shards():
             position = pc.index(shard.verdicts("ingest")["id"], record).as_py()
             if position >= 0:
-                self._shard, self._position = shard, position
+                self._shard, self._rows = shard, np.array([position])
                 self.row: dict[str, Any] = ledger(shard)[position : position + 1].to_pylist()[0]
                 """The record's row of the ledger."""
                 return
@@ -43,15 +43,15 @@ class Explanation(Answer):
         fate = row["status"] + (f" at {row['stage']} for {row['reason']}" if row["reason"] else "")
         yield f"{row['id']} ({row['source']}, line {row['line']}): {fate}"
         for depth, step in enumerate(self._last.steps, 1):
-            shard = Shard(self._shard.folder, self._shard.index, self._shard.stages[:depth])
-            before, text = text, joined(self._own(shard.last_stage()[1]))[0].as_py()
+            shard = Shard(self._shard.folder, self._shard.index, self._shard.stages[:depth], self._rows)
+            before, text = text, joined(shard.last_stage()[1])[0].as_py()
             yield Heading(step.stage)
             if before is None:
                 yield Text(text)
             elif text != before:
                 yield from _edit(before, text)
-            (routing,) = self._own(shard.measured(step.stage, "row", "_content_type")).to_pylist()
-            yield from self._signals(step, self._own(shard.signals(step.stage)).to_pylist()[0] | routing)
+            (routing,) = shard.measured(step.stage, "row", "_content_type").to_pylist()
+            yield from self._signals(step, shard.signals(step.stage).to_pylist()[0] | routing)
             if step.stage == row["stage"]:
                 break
         if row["duplicate_of"]:
@@ -59,9 +59,6 @@ class Explanation(Answer):
         elif row["status"] == "kept":
             yield Heading("as exported")
             yield Text(text or "")
-
-    def _own(self, table: pa.Table) -> pa.Table:
-        return table.filter(pc.equal(table["row"], self._position))
 
     def _signals(self, step: Step, signals: dict[str, Any]) -> Iterator[Any]:
         stage = rebuild(step).for_source(self.row["source_name"])

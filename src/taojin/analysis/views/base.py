@@ -5,6 +5,7 @@ from functools import cached_property
 from taojin.analysis import cards, figures
 from taojin.analysis.figures import Picture
 from taojin.analysis.html import Html
+from taojin.analysis.lengths import chart
 from taojin.analysis.profile import Profile, profile
 from taojin.analysis.signals import sample_signals
 from taojin.stages.pipeline import rebuild
@@ -33,8 +34,8 @@ class View:
     def limits(self) -> Picture:
         return figures.distributions(sample_signals(self.version), rebuild(self.version.steps[-1]).limits())
 
-    def lengths(self) -> Picture:
-        return figures.lengths({"input": self._profile.lengths_before, "kept so far": self._profile.lengths_after})
+    def lengths(self) -> Html:
+        return Html("lengths", chart({"before": self._profile.lengths_before, "after": self._profile.lengths_after}))
 
     def sources(self) -> Picture:
         return figures.bars(self._profile.before["source"], "records")

@@ -1,0 +1,20 @@
+"""Settings for a process that does nothing but taojin's work. Call `prepare` before the heavy imports."""
+
+import contextlib
+import ctypes
+import gc
+import os
+
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # from glibc's malloc.h
+_MB = 1 << 20
+
+
+def prepare() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads would only spin: the parallelism is ours
+    gc.set_threshold(100_000)  # imports and parsing make many objects and next to no cycles
+    # Each shard needs the same few large buffers as the last. Keep them, rather than have them zeroed page by page.
+    with contextlib.suppress(OSError, AttributeError):  # not glibc
+        mallopt = ctypes.CDLL("libc.so.6").mallopt
+        for option, size in ((_M_TRIM_THRESHOLD, 256 * _MB), (_M_TOP_PAD, 16 * _MB), (_M_MMAP_THRESHOLD, 32 * _MB)):
+            mallopt(option, size)
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
