@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,7 +11,8 @@ from taojin.text.excerpt import excerpt
 if TYPE_CHECKING:
     from taojin.analysis.figures import Picture
 
-CELL_CHARS = 90
+CELL_CHARS = 60
+_NUMBER = re.compile(r"[-+<>]?[\d,.e-]*%?|null")
 
 
 class Heading(NamedTuple):
@@ -77,9 +79,7 @@ def show(value: Any) -> str:
 def _cells(table: Table) -> tuple[list[str], list[list[str]], list[bool]]:
     """The headings, the rows, and which columns hold numbers."""
     rows = [list(map(show, row)) for row in table.rows]
-    numeric = [
-        all(not row[i] or row[i].lstrip("+-<>")[:1].isdigit() for row in rows) for i in range(len(table.columns))
-    ]
+    numeric = [all(_NUMBER.fullmatch(row[i]) for row in rows) for i in range(len(table.columns))]
     return list(map(show, table.columns)), rows, [number and i > 0 for i, number in enumerate(numeric)]
 
 

@@ -28,7 +28,8 @@ def changes(before: str, after: str, most: int = 12) -> Changes:
 
 
 def _shortened(text: str, mark: str) -> str:
-    text = text.replace(" ", "·") if mark and text.isspace() else text
+    if mark and text.isspace():
+        text = "".join("·" if char == " " else char if char.isascii() else f"⟨{ord(char):04X}⟩" for char in text)
     return (text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…").translate(_VISIBLE)
 
 

@@ -56,6 +56,12 @@ class Comparison(Answer):
         matches = (np.intersect1d(first_ids, ids, return_indices=True)[1:] for ids, _ in others)
         return [int((first_texts[a] != texts[b]).sum()) for (a, b), (_, texts) in zip(matches, others, strict=True)]
 
+    def example(self) -> str:
+        """The id of a record of the second run: if there is one, one that only the first kept."""
+        only = self.only[0][0]
+        ids = only.ids.filter(pc.not_equal(only.reasons, _NOT_THERE))
+        return (ids if len(ids) else next(self.runs[1].tables("ledger", "id"))[0])[0].as_py()
+
     def changed_parameters(self) -> dict[str, list[Any]]:
         """Of the stages that all the runs have."""
         shared = set.intersection(*({step.stage for step in run.manifest.steps} for run in self.runs))

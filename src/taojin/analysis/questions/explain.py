@@ -69,6 +69,8 @@ class Explanation(Answer):
             yield Table(("signal", "value", "limit", ""), rows)
         shown = {"row", "id", *VERDICT.names, *(limit.signal for limit in bounded)}
         rest = {k: v for k, v in signals.items() if v and k not in shown and k[0] != "_" and not isinstance(v, list)}
+        if not bounded and not rest and not signals["reason"]:
+            yield "Nothing to report."
         if rest:
             yield ", ".join(f"{name} {show(value)}" for name, value in rest.items())
         if reason := signals["reason"]:
