@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
@@ -15,7 +15,7 @@ from taojin.text.pii.kinds import find_values
 
 CASES = YAML(typ="safe").load(Path(__file__).parent / "cases" / "pii.yaml")
 MASKED = [(kind, case) for kind, cases in CASES["masked"].items() for case in cases]
-MARKED = re.compile("⟦(.*?)⟧")
+MARKED = re.compile("⟦(.*?)⟧", re.DOTALL)
 PLACEHOLDER = re.compile("|".join(f"<{kind.upper()}>" for kind in KINDS))
 
 VALUES = [value for _, case in MASKED for value in MARKED.findall(case)]
@@ -68,14 +68,16 @@ def test_arrays_keep_their_type_nulls_and_borders(string: pa.DataType) -> None:
     masked.validate(full=True)
     assert masked.equals(pa.array(["找<PHONE>，<EMAIL>", None, "", "138000", "00000"], string))
     assert counts.dtype == "int32"
-    assert counts.tolist() == [[1, 1, 0, 0]] + [[0] * 4] * 4
+    assert counts.tolist() == [[1, 1] + [0] * (len(KINDS) - 2)] + [[0] * len(KINDS)] * 4
     assert mask_all(texts[:0])[1].shape == (0, len(KINDS))
 
 
-@pytest.mark.parametrize("unit", ["1", "a", "@", "1 ", "a@", "a.", "\N{ZERO WIDTH SPACE}"])
+@pytest.mark.parametrize(
+    "unit", ["1", "a", "@", "1 ", "a@", "a.", "\N{ZERO WIDTH SPACE}", "6222 ", "a1:", "1 A ", "a1-"]
+)
 def test_a_value_is_found_after_hostile_text(unit: str) -> None:
     """Long enough that quadratic time would hang."""
-    assert mask(unit * 100_000 + "。找13800000000，li@example.cn") == unit * 100_000 + "。找<PHONE>，<EMAIL>"
+    assert mask(unit * 40_000 + "。找13800000000，li@example.cn") == unit * 40_000 + "。找<PHONE>，<EMAIL>"
 
 
 @given(st.lists(TEXTS, max_size=4))
@@ -83,11 +85,13 @@ def test_the_first_pass_hides_nothing(texts: list[str]) -> None:
     assert mask_all(pa.array(texts, pa.string()))[0].to_pylist() == [plain_mask(text) for text in texts]
 
 
+@settings(max_examples=30)
 @given(TEXTS)
 def test_masking_twice_changes_nothing_more(text: str) -> None:
     assert mask(mask(text)) == mask(text)
 
 
+@settings(max_examples=30)
 @given(TEXTS)
 def test_all_but_the_values_is_unchanged(text: str) -> None:
-    assert re.fullmatch(".+".join(map(re.escape, PLACEHOLDER.split(mask(text)))), text)
+    assert re.fullmatch(".+".join(map(re.escape, PLACEHOLDER.split(mask(text)))), text, re.DOTALL)

@@ -19,7 +19,15 @@ masked:
     - 1 ⟦13800000000⟧ 25
     - https://example.cn/a/b?phone=⟦13800000000⟧&x=1
     - 联系电话：⟦1380000000002⟧房山区
+    - 1.⟦13800000000⟧ 2.⟦13900000000⟧
+    - 电话：1.⟦13800000000⟧
+    - 1.张三⟦13800000000⟧2.李四⟦13900000000⟧
+    - 找⟦+44 20 7946 0000⟧或⟦+852 2000 0000⟧或⟦+46 (0)8 000 000 00⟧或⟦+33.1.99.00.00.00⟧
+    - Try ⟦(212) 555-0100⟧, ⟦212-555-0101⟧ or ⟦+1-212-555-0102⟧.
+    - 电话：⟦0034-900000000⟧，Tel:⟦81-3-3000-0000⟧，⟦212-555-0100⟧x12
+    - Call me at ⟦0470 00 00 00⟧.
   email:
+    - 写给⟦li&#64;example.com⟧，u=⟦li%40example.com⟧，⟦li [at] example.com⟧
     - 3月请写信到⟦demo.li@mail123.cn⟧咨询
     - 写给⟦ｌｉ＠ｅｘａｍｐｌｅ．ｃｏｍ⟧。
     - Write to ⟦first.last+tag@mail.example.co.uk⟧. It is read.
@@ -36,7 +44,49 @@ masked:
     - 用⟦6222 0000 0000 0000 004⟧付
     - Use ⟦4111-1111-1111-1111⟧ or ⟦3782 822463 10005⟧.
     - My card is ⟦30569309025904⟧.
+  ip:
+    - 来自⟦61.135.0.77⟧的请求，IP：⟦5.6.7.8⟧，http://⟦12.1.2.3⟧:8080/
+    - Failed login from ⟦18.144.20.201⟧.
+    - 用⟦240e:3b7:aaaa::1f⟧或[⟦2a00:1450:4001:81b:0:0:0:200e⟧]:443
+  passport:
+    - 护照号码：⟦E00000017⟧，港澳通行证⟦CA0000017⟧
+    - Her passport number is ⟦500000017⟧.
+  licence_plate:
+    - 一辆⟦京A·00B17⟧轿车和⟦粤BD00017⟧、⟦鲁Q0017挂⟧相撞
+  iban:
+    - Pay ⟦GB82 WEST 1234 5698 7654 32⟧ or ⟦DE89370400440532013000⟧ today.
+  ssn:
+    - Filed under ⟦219-09-9999⟧.
+    - My SSN is ⟦219099999⟧.
+  wechat:
+    - 加微信⟦demo_li88⟧咨询，微信号：⟦demoli⟧。
+    - "微信号 : ⟦demo96⟧，微信：⟦10000017⟧"
+    - "WeChat ID: ⟦demo-li⟧"
+  qq:
+    - QQ：⟦10017⟧，QQ群⟦200000017⟧、⟦200000018⟧
+  secret:
+    - api_key = "⟦q7Zp2Lx9Vb4Nc8Rt1Kd6⟧"
+    - "Authorization: Bearer ⟦9f8b7c1e5d3a4f6b8c2e7d9a1b3c5e7f⟧"
+    - 用⟦sk-q7Zp2Lx9Vb4Nc8Rt1Kd6Wm3⟧即可
+    - "⟦-----BEGIN DEMO PRIVATE KEY-----\nq7Zp2Lx9Vb4Nc8Rt1Kd6q7Zp2Lx9Vb4Nc8Rt1Kd6q7Zp\nAb3=\n-----END DEMO PRIVATE KEY-----⟧\nDone"
+  address:
+    - 他家住⟦浙江省青芦市河西区柳岸东路88号3栋2单元501室⟧，离渡口不远。
+    - 地址：⟦柳岸路12弄3号⟧，或寄到⟦青芦镇渡口街八十八号⟧
+    - 她搬到⟦柳岸小区7栋1单元302⟧了
+    - 地点：⟦青芦镇苏村四区41号⟧，⟦柳岸新村13号⟧，⟦河西区青芦公路855号⟧
+    - 送至⟦台北市柳岸路二段15號4樓⟧
+    - Write to ⟦742 N. Ferry Landing Road, Apt 4B, Reedville, OR 97000⟧ soon.
+    - She lives at ⟦12 Heron Court⟧, not ⟦221B Ferry Street⟧ or ⟦PO Box 17⟧.
 left:
+  - 见第3.1.2.1节，3.1.2.1 概述，版本112.45.67.89，v2.40.50.61，Chrome/91.0.100.124，1.3.6.1.4.1.311，蛋白39.28.110.4
+  - IP 192.168.1.1，10.0.0.1，127.0.0.1，203.0.113.7，255.255.255.0，2001:db8::1:2，fe80::1:2，years[2000::10]，17:53:01:20
+  - 约1.13800000000，x + 123456789000，+10011010010，1-888-555-0100，219-00-9999，编号219-09-9999
+  - 型号E00000017，护照2000万本，北京A股，京G1234次，GB83 WEST 1234 5698 7654 32
+  - 微信Windows版，微信iOS16版，WeChat payments，微信：https://example.cn，QQ音乐2023，QQ 100000元
+  - api_key = "YOUR_API_KEY_GOES_HERE1", token = self.next_token_v2_value, sk-xxxxxxxxxxxxxxxxxxxxxxxx, AKIAIOSFODNN7EXAMPLE
+  - "-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----, sha256 = 9f8b7c1e5d3a4f6b8c2e7d9a1b3c5e7f"
+  - 北京市海淀区柳岸路很堵，柳岸路2号线，据报道5号有雨，发展思路1号文件，柳岸路3号出口，柳岸路4号车位，村里5号开会，这里8号
+  - In 1987 Wall Street fell. Buy 3 Hard Drive kits on Ferry Street, or 10 Mountain Road Bikes.
   - 订单号202401010000123，订单号：13800000000，订单号6222000000000009
   - 时间戳1700000000000，2023-08-01 17:53:01，1956-1996年
   - 总额13800000000.50元，约0.13900000000，收入13800000000元，¥13800000000

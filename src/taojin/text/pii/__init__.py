@@ -2,5 +2,6 @@
 
 from taojin.text.pii.kinds import KINDS
 from taojin.text.pii.masking import mask, mask_all
+from taojin.text.pii.placeholders import placeholder
 
-__all__ = ["KINDS", "mask", "mask_all"]
+__all__ = ["KINDS", "mask", "mask_all", "placeholder"]

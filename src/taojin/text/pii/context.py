@@ -38,12 +38,15 @@ _JOINED_BEFORE = ending(r"[a-z_$¥￥€£]|\d\.|\w-|[ =(]-|^\.|[ =(]\.")
 _PATH_BEFORE = ending(r"(?:://|\b10\.\d{4,5}/|[a-z]\.[a-z]{2,4}/|/[\w.-]*[a-z][\w.-]*/)[\w./%~+:()-]*")
 _QUANTITY_AFTER = pattern(r"\.\d| ?(?:[万亿萬億多余]?(?:[美欧日港]?元|吨|人次|平方|公里|千米|字节)|%|bytes)")
 _JOINED_AFTER = pattern(
-    r"(?!qq|vx|wx|tel|fax|e-?mail)[a-z_]|-[a-z]|-\d{1,5}-\d{1,5}\b(?![ -]\d)|\.(?:s?html?|jpe?g|png|gif|pdf|txt|mp[34])"
+    r"(?!qq|x\d{1,5}\b|ext\b|vx|wx|tel|fax|e-?mail)[a-z_]|-[a-z]|-\d{1,5}-\d{1,5}\b(?![ -]\d)"
+    r"|\.(?:s?html?|jpe?g|png|gif|pdf|txt|mp[34])"
     r"|[股倍米]|次(?!日)|个(?!人)|~\d{1,6}\.\d"
 )
 _CELL_BEFORE = ending(r"(?:^|[\s,])[-+]?\d[\d.]*[ \t]+")
 _CELL_AFTER = pattern(r"[ \t]{1,20}[-+]?\d[\d.]{0,20}(?:[\s,]|\Z)")
 _MEASUREMENT = pattern(r"\d\.\d|\d{5}")
+_ITEM_NUMBER = ending(r"(?:^|[^\w.+-])([1-9]\d?)\.")
+_ITEM = pattern(r"(?<![\d.])([1-9]\d?)\.1[3-9]\d{9}(?!\d)")
 
 
 def has_other_label(text: str, start: int) -> bool:
@@ -55,6 +58,15 @@ def starts_inside(text: str, start: int) -> bool:
     """Whether it continues an identifier, a decimal, a price or the path of a URL."""
     return precedes(_JOINED_BEFORE, text, start, look=2) or (
         text.find("/", max(0, start - _LOOK), start) >= 0 and precedes(_PATH_BEFORE, text, start)
+    )
+
+
+def is_list_item(text: str, start: int) -> bool:
+    """Whether what looks like decimals, as in 1.13800000000, is a mobile beside the list's next or last one."""
+    if not (own := _ITEM_NUMBER.search(text, max(0, start - 4), start)) or not _ITEM.match(text, own.start(1)):
+        return False
+    return any(
+        abs(int(item[1]) - int(own[1])) == 1 for item in _ITEM.finditer(text, max(0, start - _LOOK), start + _LOOK)
     )
 
 

@@ -28,24 +28,27 @@ _CUE = ending(r"(?:邮箱|郵箱|邮件|郵件|信箱|电邮|電郵|" + word("e-
 
 _LOGIN_BEFORE = ending(r"://(?:[\w.%-]*:)?|\b(?:ssh|scp|sftp|rsync|ssh-copy-id)(?: -\w+(?: [\w./~]+)?)* ")
 _LOGIN_AFTER = pattern(r":[~/]| ~|:[\w-]+/")
+# Other fields are not normalised, so the at sign may still be escaped there.
+_AT_SIGNS = r"@|&#64;|&#x40;|%40|\\u0040|\[at\]|\(at\)"
+_AT_SIGN = pattern(_AT_SIGNS)
 _IMAGE_SCALE = pattern(r"\dx\.")
 
 
 class EmailFinder:
     """Reads outward from each at sign, which keeps the time linear on a long word."""
 
-    hint = r"\w ?@ ?[a-z\d][\w-]* ?[.。,]"
+    hint = rf"\w ?(?:{_AT_SIGNS}) ?[a-z\d][\w-]* ?[.。,]"
 
     def find(self, text: str) -> Iterator[Span]:
-        floor, at = 0, -1
-        while (at := text.find("@", at + 1)) >= 0:
-            if span := _address(text, at, floor):
+        floor = 0
+        for sign in _AT_SIGN.finditer(text):
+            if span := _address(text, *sign.span(), floor):
                 yield span
                 floor = span[1]
 
 
-def _address(text: str, at: int, floor: int) -> Span | None:
-    domain = _DOMAIN.match(text, at + 1, at + 1 + _LONGEST_DOMAIN)
+def _address(text: str, at: int, after: int, floor: int) -> Span | None:
+    domain = _DOMAIN.match(text, after, after + _LONGEST_DOMAIN)
     name_end = at - text.endswith(" ", 0, at)
     name = domain and _NAME.search(text, max(floor, name_end - _LONGEST_NAME), name_end)
     if not domain or not name or (not name[0][-1].isalnum() and name[0][-1] != "_"):
@@ -54,7 +57,7 @@ def _address(text: str, at: int, floor: int) -> Span | None:
     if precedes(_CUE, text, start, look=24):
         return start, end
     spaced = name_end < at or domain[0].startswith(" ")
-    if spaced and not _AT_PROVIDER.match(domain[0]):  # "find us @ example.com"
+    if spaced and text[at] == "@" and not _AT_PROVIDER.match(domain[0]):  # "find us @ example.com"
         return None
     is_login = (
         name[0] == "git" or precedes(_LOGIN_BEFORE, text, start, look=30) or _LOGIN_AFTER.match(text, end, end + 14)

@@ -7,6 +7,8 @@ from taojin.text.pii import context
 from taojin.text.pii.context import Span, pattern
 
 _LIST_SEPARATOR = pattern(r" {0,3}(?:[/,;、|或和及-]|或者|or|and) {0,3}|[ \t]{1,4}")
+# Every group of a long row of fours would start a candidate. A list of cards is read from its first one.
+_NOT_AMID_FOURS = r"(?!(?<=\d{4}[ -]\d{4}[ -])\d{4}[ -]\d{4}[ -]\d{4})"
 _NOT_DIGIT = pattern(r"[^\dx]")
 
 
@@ -19,6 +21,7 @@ class Form:
     needs_cue: bool = False
     is_cue: bool = False  # for the numbers listed after it, as a landline is for local ones
     is_distinctive: bool = False  # too unlikely by chance for neighbouring numbers to cast doubt on it
+    sequel: str = ""  # what must follow, in a form that runs on into other digits
 
 
 class NumberFinder:
@@ -26,11 +29,13 @@ class NumberFinder:
 
     def __init__(self, cue: str, *forms: Form) -> None:
         self._cue = context.ending(cue)
-        self._forms = [(form, pattern(rf"(?:{form.shape})(?!\d)")) for form in forms]
-        shapes = dict.fromkeys(form.shape for form in forms)
-        self._start = pattern(rf"(?=[\d(+])(?<!\d)(?:{'|'.join(shapes)})(?!\d)")
+        ends = [form.sequel or r"\D|$" for form in forms]
+        shapes = [f"(?:{form.shape})(?={end})" for form, end in zip(forms, ends, strict=True)]
+        self._forms = list(zip(forms, map(pattern, shapes), strict=True))
+        self._start = pattern(rf"(?=[\d(+])(?<!\d){_NOT_AMID_FOURS}(?:{'|'.join(dict.fromkeys(shapes))})")
         leads = {True: f"(?:{cue})", False: r"(?:\D|\b|^)"}
-        self.hint = "|".join(rf"{leads[form.needs_cue]}(?:{form.shape})(?:\D|$)" for form in forms)
+        hints = (f"{leads[form.needs_cue]}(?:{form.shape})(?:{end})" for form, end in zip(forms, ends, strict=True))
+        self.hint = "|".join(hints)
 
     def find(self, text: str) -> Iterator[Span]:
         at = 0
@@ -47,7 +52,7 @@ class NumberFinder:
     def _may_start(self, text: str, start: int, cued: bool) -> bool:
         if context.has_other_label(text, start):  # 身份证号 ends like 许可证号, so a cue as near as the label wins
             return context.precedes(self._cue, text, start, look=10)
-        return cued or not context.starts_inside(text, start)
+        return cued or not context.starts_inside(text, start) or context.is_list_item(text, start)
 
     def _list(self, text: str, at: int, cued: bool) -> list[tuple[Form, Span]]:
         found = []

@@ -3,31 +3,32 @@
 import numpy as np
 
 from taojin.text.compiled import Array, inline, kernel
-from taojin.text.pii.folding import DROPPED, skip_back, skip_forward
+from taojin.text.pii.clues import read_number, read_sign, read_word
+from taojin.text.pii.folding import skip_back, skip_forward
 from taojin.text.utf8 import decode
 
 REACH = 96  # characters kept on each side of a clue; no pattern may look further from one
 
-_ZERO, _NINE, _AT = b"09@"
-_SEPARATORS = tuple(b" -.()")
-_HAN_ONE = ord("一")  # scans have it for a dash
-_LONGEST_GAP = 8
-_LOCAL_DIGITS, _MOBILE_DIGITS = 7, 11
+_ZERO, _COLON, _AT, _A, _T, _ROUND, _SQUARE = b"0:@at)]"  # the colon comes right after the nine
 _BLOCK = 32
 
 
 @inline
 def _starts_clue(data: Array, at: int) -> bool:
-    """Whether a digit or an at sign starts here, in ASCII or full width. It has no branch, so it vectorises."""
+    """Whether a digit, colon, at sign, 号 or `at]` starts here, in any width. It has no branch, so it vectorises."""
     i = np.uint64(at)
     first, second, third = data[i], data[i + np.uint64(1)], data[i + np.uint64(2)]
-    narrow = ((first >= _ZERO) & (first <= _NINE)) | (first == _AT)
-    return narrow | ((first == 0xEF) & (second == 0xBC) & (((third >= 0x90) & (third <= 0x99)) | (third == 0xA0)))
+    narrow = ((first >= _ZERO) & (first <= _COLON)) | (first == _AT)
+    wide = (first == 0xEF) & (second == 0xBC) & (((third >= 0x90) & (third <= 0x9A)) | (third == 0xA0))
+    house = ((first == 0xE5) & (second == 0x8F) & (third == 0xB7)) | (
+        (first == 0xE8) & (second == 0x99) & (third == 0x9F)
+    )
+    return narrow | wide | house | ((first == _A) & (second == _T) & ((third == _ROUND) | (third == _SQUARE)))
 
 
 @inline
 def _next_clue(data: Array, at: int, end: int) -> int:
-    """The next byte at which a digit or an at sign may start. A text's last two bytes always may."""
+    """The next byte at which a clue may start. A text's last two bytes always may."""
     while at + _BLOCK + 2 <= end:
         found = False
         for step in range(_BLOCK):
@@ -44,51 +45,36 @@ def _next_clue(data: Array, at: int, end: int) -> int:
     return at
 
 
-@inline
-def _read_clue(data: Array, at: int, end: int, table: Array) -> tuple[bool, int]:
-    """Read an at sign or a run of digit groups; return whether it deserves a look, and its end.
-
-    A run does with eleven digits in all, or seven in two neighbouring groups. That passes over dates.
-    """
-    point, last = decode(data, at)
-    if not _ZERO <= table[point] <= _NINE:
-        return table[point] == _AT, last
-    total = group = previous_group = gap = 0
-    deserves = False
-    while at < end and gap <= _LONGEST_GAP:
-        point, at = decode(data, at)
-        if _ZERO <= table[point] <= _NINE:
-            if gap:
-                previous_group, group, gap = group, 0, 0
-            total, group, last = total + 1, group + 1, at
-            deserves |= total >= _MOBILE_DIGITS or previous_group + group >= _LOCAL_DIGITS
-        elif table[point] in _SEPARATORS or point == _HAN_ONE:
-            gap += 1
-        elif table[point] != DROPPED:
-            break
-    return deserves, last
-
-
 @kernel
-def find_windows(data: Array, offsets: Array, table: Array) -> Array:
-    """Rows of `(start, end, text)`: the bytes within REACH of a clue, in order, joined where they overlap."""
-    found = [(0, 0, 0)][:0]  # empty, but with a type for numba
+def find_windows(data: Array, offsets: Array, table: Array, classes: Array) -> Array:
+    """Rows of `(start, end, text, flags)`: the bytes within REACH of a clue, in order, joined where they overlap."""
+    found = [(0, 0, 0, 0)][:0]  # empty, but with a type for numba
     for text in range(len(offsets) - 1):
-        at, end = offsets[text], offsets[text + 1]
-        floor, is_open = at, False
+        first, end = offsets[text], offsets[text + 1]
+        at = floor = word_end = first
         while at < end:
             at = _next_clue(data, at, end)
             if at == end:
                 break
-            deserves, after = _read_clue(data, at, end, table)
-            if deserves:
-                start = skip_back(data, at, floor, REACH, table)
-                if is_open and start <= floor:
-                    start = found.pop()[0]
-                floor, is_open = skip_forward(data, after, end, REACH, table), True
-                found.append((start, floor, text))
+            point, after = decode(data, at)
+            start, stop, flags = at, after, 0
+            if not _ZERO <= table[point] <= _COLON:
+                flags = read_sign(data, at, first, table, classes)
+            elif at >= word_end:
+                flags, start, word_end = read_word(data, at, first, end, table, classes)
+                stop = word_end
+            if _ZERO <= table[point] < _COLON:
+                number_flags, after = read_number(data, at, first, end, table, classes)
+                flags |= number_flags
+            if flags:
+                start = skip_back(data, start, floor, REACH, table)
+                if floor > first and start <= floor:
+                    start, _, _, earlier = found.pop()
+                    flags |= earlier
+                floor = max(floor, skip_forward(data, max(stop, after), end, REACH, table))
+                found.append((start, floor, text, flags))
             at = after
-    windows = np.empty((len(found), 3), np.int64)
+    windows = np.empty((len(found), 4), np.int64)
     for index, window in enumerate(found):
-        windows[index, 0], windows[index, 1], windows[index, 2] = window
+        windows[index, 0], windows[index, 1], windows[index, 2], windows[index, 3] = window
     return windows

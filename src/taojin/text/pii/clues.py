@@ -1,0 +1,139 @@
+"""What the characters around a digit, colon or at sign suggest. Each reader returns flags that select kinds."""
+
+import functools
+
+import numpy as np
+
+from taojin.text.compiled import Array, inline, kernel
+from taojin.text.pii.folding import DROPPED, fold_table
+from taojin.text.utf8 import decode
+
+NUMBER, AT_SIGN, DOTTED, PLATE, HANDLE, LONG_WORD, HOUSE = (1 << bit for bit in range(7))
+
+PROVINCES = "京津沪渝冀豫云辽黑湘皖鲁新苏浙赣鄂桂甘晋蒙陕吉闽贵粤青藏川宁琼滬雲遼魯蘇贛晉陝閩貴粵寧瓊"
+NUMERALS = "一二三四五六七八九十百零〇"
+HOUSE_WORDS = "号號弄栋棟幢座室"
+
+# The classes of a character, as it is folded.
+_DIGIT, _LETTER, _CAPITAL, _JOINER, _GAP, _INVISIBLE, _PROVINCE, _NUMERAL, _HOUSE_WORD, _CUE = (
+    1 << n for n in range(10)
+)
+_WORD = _DIGIT | _LETTER | _JOINER | _INVISIBLE
+_SPACE, _DOT, _COLON, _AT, _ONE, _TWO = b" .:@12"
+_BRACKETS, _ESCAPE_SIGNS, _ESCAPE_DIGITS, _BOX_ENDS = map(tuple, (b"[(", b"#%xu", b"046", b"xX"))
+_LONGEST_GAP = 8
+_LOCAL_DIGITS, _SHORT_DIGITS, _MOBILE_DIGITS = 7, 8, 11
+_SHORTEST_HANDLE, _SHORTEST_KEY = 5, 15
+_CUE_DISTANCE = 24
+
+
+@functools.cache
+def class_table() -> Array:
+    table = np.zeros(len(fold_table()), np.uint16)
+    members = {
+        _DIGIT: "0123456789",
+        _LETTER: "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ",
+        _CAPITAL: "ABCDEFGHIJKLMNOPQRSTUVWXYZ",
+        _JOINER: "_-+/=.:",
+        _GAP: " -.()一",  # scans have 一 for a dash
+        _PROVINCE: PROVINCES,
+        _NUMERAL: NUMERALS,
+        _HOUSE_WORD: HOUSE_WORDS,
+        _CUE: "qQxXwW信扣鹅",  # every cue of a WeChat or QQ id has one
+    }
+    for flag, characters in members.items():
+        table[[ord(char) for char in characters]] |= flag
+    folded = np.flatnonzero(fold_table())
+    table[folded] = np.where(fold_table()[folded] == DROPPED, _INVISIBLE, table[fold_table()[folded]])
+    return table
+
+
+@inline
+def _back(data: Array, at: int) -> int:
+    at -= 1
+    while data[at] & 0xC0 == 0x80:
+        at -= 1
+    return at
+
+
+@kernel
+def _seen_before(data: Array, at: int, floor: int, count: int, wanted: int, classes: Array) -> bool:
+    """Whether one of the `count` characters before byte `at` is of a `wanted` class."""
+    while count > 0 and at > floor:
+        at = _back(data, at)
+        found = classes[decode(data, at)[0]]
+        if found & wanted:
+            return True
+        count -= found != _INVISIBLE
+    return False
+
+
+@inline
+def read_sign(data: Array, at: int, floor: int, table: Array, classes: Array) -> int:
+    """The flags of an at sign, of `at]` or `at)`, or of 号 after a number in Han characters."""
+    point = decode(data, at)[0]
+    if classes[point] & _HOUSE_WORD:
+        return HOUSE if at > floor and classes[decode(data, _back(data, at))[0]] & _NUMERAL else 0
+    is_spelled = classes[point] & _LETTER and at > floor and data[at - 1] in _BRACKETS
+    return AT_SIGN if table[point] == _AT or is_spelled else 0
+
+
+@inline
+def read_number(data: Array, at: int, floor: int, end: int, table: Array, classes: Array) -> tuple[int, int]:
+    """The flags and the end of a run of digit groups. One that starts with a year needs more digits."""
+    start, last, lead = at, at, table[decode(data, at)[0]]
+    total = group = previous_group = gap = dots = flags = 0
+    enough = _SHORT_DIGITS
+    while at < end and gap <= _LONGEST_GAP:
+        point, at = decode(data, at)
+        if classes[point] & _DIGIT:
+            if gap:
+                if total == 4 and group == 4 and _ONE <= lead <= _TWO:
+                    enough = _MOBILE_DIGITS
+                previous_group, group, gap = group, 0, 0
+            total, group, last = total + 1, group + 1, at
+            flags |= NUMBER * (total >= enough or previous_group + group >= _LOCAL_DIGITS) | DOTTED * (dots >= 3)
+        elif classes[point] & _GAP:
+            gap, dots = gap + 1, dots + (table[point] == _DOT)
+        elif classes[point] != _INVISIBLE:
+            is_street = gap > 0 and classes[point] & _CAPITAL and data[at - 2] == _SPACE
+            has_letter = gap == 0 and classes[point] & _LETTER and at + 1 < end and data[at] == _SPACE
+            is_ordinal = gap == 0 and classes[point] & _LETTER and total > group  # 12 5th Avenue
+            if (
+                classes[point] & _HOUSE_WORD
+                or is_street
+                or is_ordinal
+                or (has_letter and classes[data[at + 1]] & _CAPITAL)
+            ):
+                flags |= HOUSE
+            break
+    if start > floor:
+        before = data[start - 1]
+        if before in _ESCAPE_SIGNS and data[start] in _ESCAPE_DIGITS:  # an escaped at sign
+            flags |= AT_SIGN
+        elif before == _SPACE and start > floor + 1 and data[start - 2] in _BOX_ENDS:  # PO Box 12
+            flags |= HOUSE
+    return flags, last
+
+
+@inline
+def read_word(data: Array, at: int, floor: int, end: int, table: Array, classes: Array) -> tuple[int, int, int]:
+    """The flags, start and end of the run of letters, digits and joining signs around a digit or colon."""
+    while at > floor and classes[decode(data, _back(data, at))[0]] & _WORD:
+        at = _back(data, at)
+    start, size, colons, seen = at, 0, 0, 0
+    while at < end:
+        point, after = decode(data, at)
+        is_spaced_value = table[point] == _SPACE and at > start and table[decode(data, _back(data, at))[0]] == _COLON
+        if not (classes[point] & _WORD or is_spaced_value):
+            break
+        at, size, colons, seen = after, size + 1, colons + (table[point] == _COLON), seen | classes[point]
+    flags = DOTTED * (colons >= 3)
+    if size >= _SHORTEST_KEY and seen & _DIGIT and seen & _LETTER:
+        flags |= LONG_WORD
+    if size >= _SHORTEST_HANDLE:
+        if seen & _DIGIT and _seen_before(data, start, floor, 3, _PROVINCE, classes):
+            flags |= PLATE
+        if seen & _CUE or _seen_before(data, start, floor, _CUE_DISTANCE, _CUE, classes):
+            flags |= HANDLE
+    return flags, start, at

@@ -1,0 +1,69 @@
+"""Put placeholders in place of the values that some function has located in UTF-8 text."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from taojin.text.compiled import Array
+from taojin.text.utf8 import buffers
+
+
+class Value(NamedTuple):
+    start: int  # in bytes of the whole buffer
+    end: int
+    kind: str
+    row: int
+
+
+Locate = Callable[[Array, Array], list[Value]]
+"""From the data and offsets of a string array to its values, in order and without overlaps."""
+
+
+@functools.cache
+def placeholder(kind: str) -> str:
+    return f"<{kind.upper()}>"
+
+
+def replace(text: str, locate: Locate) -> str:
+    """One text, which may hold lone surrogates."""
+    data = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
+    offsets = np.array([0, len(data)], np.int64)
+    offsets.flags.writeable = False  # as `buffers` gives them, so that the kernels compile once
+    values = locate(data, offsets)
+    return _splice(data, offsets, values).decode("utf-8", "surrogatepass") if values else text
+
+
+def replace_all(texts: pa.Array, locate: Locate, kinds: Sequence[str]) -> tuple[pa.Array, Array]:
+    """The masked texts, and how many values each one held of each of `kinds`."""
+    counts = np.zeros((len(texts), len(kinds)), np.int32)
+    if len(texts) == 0:
+        return texts, counts
+    data, offsets = buffers(texts)
+    values = locate(data, offsets)
+    if texts.null_count:  # Arrow lets a null keep bytes
+        values = [value for value in values if texts[value.row].is_valid]
+    if not values:
+        return texts, counts
+    growth = np.zeros(len(offsets), np.int64)
+    for start, end, kind, row in values:
+        counts[row, kinds.index(kind)] += 1
+        growth[row + 1] += len(placeholder(kind)) - (end - start)
+    masked = pa.LargeStringArray.from_buffers(
+        len(texts),
+        pa.py_buffer(offsets - offsets[0] + growth.cumsum()),
+        pa.py_buffer(_splice(data, offsets, values)),
+        texts.is_valid().buffers()[1] if texts.null_count else None,
+    )
+    return masked.cast(texts.type), counts
+
+
+def _splice(data: Array, offsets: Array, values: list[Value]) -> bytes:
+    pieces: list[bytes | memoryview] = []
+    at = offsets[0]
+    for start, end, kind, _ in values:
+        pieces += [data[at:start].data, placeholder(kind).encode()]
+        at = end
+    return b"".join([*pieces, data[at : offsets[-1]].data])
