@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from taojin.analysis import figures
-from taojin.text.excerpt import excerpt, excerpt_html
+from taojin.text.excerpt import excerpt, excerpt_html, masking_names
 
 SECRET = "电话13912345678，邮箱li.wei@example.com。"
 
@@ -36,6 +36,17 @@ def test_disguises_are_seen_through(disguised):
 def test_cutting_never_shows_part_of_a_value(start, chars):
     shown = excerpt("前" * 20 + SECRET + "后" * 20, chars, start)
     assert not set(shown) & set("0123456789@lwx")
+
+
+def test_no_placeholder_is_taken_for_a_tag():
+    assert excerpt("<b>IP 61.135.0.77，QQ 10017，电话139<i>1234</i>5678") == "IP <IP>，QQ <QQ>，电话<PHONE>"
+
+
+def test_names_are_masked_only_on_request():
+    text = "记者&#29579;晓明报道"
+    with masking_names():
+        assert excerpt(text) == "记者<NAME>报道"
+    assert excerpt(text) == text
 
 
 def test_dirt_that_hides_nothing_is_shown_as_text():

@@ -3,13 +3,16 @@
 import html
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from urllib.parse import unquote
 
 import regex
 from ftfy import fix_encoding
 from ftfy.fixes import fix_surrogates
 
-from taojin.text import pii
+from taojin.text import names, pii
 
 _MARGIN = 2000  # read past the cut, so that what it would split is still recognised
 _ENCODINGS = 3
@@ -17,13 +20,34 @@ _ESCAPE = re.compile(r"\\{1,8}u([0-9a-fA-F]{4})")
 _BREAK_ESCAPE = re.compile(r"\\{1,8}[nrt]")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}]--[\n\t]]", regex.V1)
-_TAG = re.compile(r"</?(?!PHONE|EMAIL)[a-zA-Z][a-zA-Z\d:]*(?:[\s/][^<>]{0,500})?>|<!--[^<>]{0,500}-->")
+_PLACEHOLDER = "|".join(map(pii.placeholder, (*pii.KINDS, names.KIND)))
+_TAG = re.compile(rf"(?!{_PLACEHOLDER})" r"</?[a-zA-Z][a-zA-Z\d:]*(?:[\s/][^<>]{0,500})?>|<!--[^<>]{0,500}-->")
+
+_mask_names: Callable[[str], str] = str
+
+
+def set_name_masking(enabled: bool, model: str | None = None) -> None:
+    """Whether excerpts mask personal names from now on, as a notebook needs across its cells."""
+    global _mask_names
+    _mask_names = partial(names.mask, model=model) if enabled else str
+
+
+@contextmanager
+def masking_names(enabled: bool = True, model: str | None = None) -> Iterator[None]:
+    """The same for one block."""
+    global _mask_names
+    before = _mask_names
+    set_name_masking(enabled, model)
+    try:
+        yield
+    finally:
+        _mask_names = before
 
 
 def excerpt(text: str, chars: int = 200, start: int = 0) -> str:
     """`chars` characters from about `start` on, fit for a terminal or a log.
 
-    >>> excerpt("电话138&#48;0000000\\u200b，请回电", 10)
+    >>> excerpt("电话138&#48;0000000，请回电", 10)
     '电话<PHONE>，…'
     """
     stop = start + chars + _MARGIN
@@ -45,7 +69,8 @@ def _masked(text: str) -> str:
         bare = peel(peeled)
         peeled = pii.mask(bare)
         shown = shown if peeled == bare else peeled
-    return shown
+    nameless = _mask_names(peeled)  # only now, because half of a disguised name can pass for a whole one
+    return _mask_names(shown) if nameless == peeled else nameless
 
 
 def _unescape(text: str) -> str:

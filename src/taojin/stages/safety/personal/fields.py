@@ -1,6 +1,7 @@
-"""Mask personal data in a record's other fields, at any depth."""
+"""Mask personal data in a record's other fields, at any depth: in strings, keys, and numbers with a telling name."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,42 +9,98 @@ import pyarrow as pa
 
 from taojin.store import fields
 from taojin.store.documents import where_changed
-from taojin.text import pii
 from taojin.text.compiled import Array
 
+Mask = Callable[[pa.Array], tuple[pa.Array, Array]]
+Rewrite = Callable[[str], str]
 
-def mask_field(column: pa.Array, kinds: Collection[str]) -> tuple[pa.Array | None, Array]:
-    """The edit to `column`, or None if it needs none, and the count of each kind per row."""
-    counts = np.zeros((len(column), len(pii.KINDS)), np.int32)
-    if fields.is_text(column.type):
-        masked, counts = pii.mask_all(column, kinds)
-    elif _may_hold_text(column.type):
-        values = fields.to_values(column)
-        found = [(row, place) for row in range(len(values)) for place in _strings(values, row)]
-        strings = pa.array([holder[key] for _, (holder, key) in found], pa.large_string())
-        replaced, per_string = pii.mask_all(strings, kinds)
-        for at in np.flatnonzero(per_string.any(axis=1)):
-            row, (holder, key) = found[at]
-            holder[key] = replaced[at].as_py()
-            counts[row] += per_string[at]
-        masked = fields.to_column(values, column.type) if counts.any() else column
-    return (where_changed(masked, counts.sum(axis=1) > 0) if counts.any() else None), counts
+# A key that says what its value is stands in for the cue word that running text would have.
+_CUES = {
+    "phone: ": r"(?:tele|cell|mobile)?phone|mobile|tel|fax|(?:.*(?:电话|手机)|联系方式)",
+    "id card: ": r"id_?card|sfz|身份证",
+    "bank card: ": r"(?:bank|credit|debit)_?card|card(?=_?n)|银行卡|卡号",
+    "passport: ": r"passport|护照",
+    "ssn: ": r"ssn",
+    "wechat: ": r"wechat|weixin|微信",
+    "qq: ": r"qq",
+    "ip: ": r"ip(?:_?addr(?:ess)?)?",
+    "secret: ": r"(?:api|access|secret)_?key|secret|token|password",
+}
+_KEY = re.compile(
+    rf"(?:^|[_ .-]|(?-i:(?<=[a-z])(?=[A-Z])))(?:{'|'.join(f'({keys})' for keys in _CUES.values())})"
+    r"[_ -]?(?:number|num|no|id|号码?)?s?\d?\Z",
+    re.IGNORECASE,
+)
+_LONGEST_KEY = 40
 
 
-def _may_hold_text(kind: pa.DataType) -> bool:
+def mask_field(column: pa.Array, name: str, mask: Mask) -> tuple[pa.Array, Array] | None:
+    """The edit to `column` and the count of each kind per row, or None if it needs no edit."""
+    cue = _cue(name)
+    if fields.is_text(column.type) and not cue:
+        masked, counts = mask(column)
+    elif cue or _may_hold_values(column.type):
+        masked, counts = _mask_values(column, cue, mask)
+    else:
+        return None
+    return (where_changed(masked, counts.sum(axis=1) > 0), counts) if counts.any() else None
+
+
+def _cue(key: object) -> str:
+    match = _KEY.search(key) if isinstance(key, str) and len(key) <= _LONGEST_KEY else None
+    return list(_CUES)[match.lastindex - 1] if match and match.lastindex else ""
+
+
+def _may_hold_values(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
-        return _may_hold_text(kind.value_type)
-    inner = (kind.field(i).type for i in range(kind.num_fields))
-    return kind == fields.JSON or fields.is_text(kind) or any(map(_may_hold_text, inner))
+        return _may_hold_values(kind.value_type)
+    inner = (kind.field(i) for i in range(kind.num_fields))
+    return kind == fields.JSON or fields.is_text(kind) or any(_cue(f.name) or _may_hold_values(f.type) for f in inner)
 
 
-def _strings(holder: Any, key: Any) -> list[tuple[Any, Any]]:
-    """The places at or below `holder[key]` that hold a string."""
-    value = holder[key]
+def _mask_values(column: pa.Array, cue: str, mask: Mask) -> tuple[pa.Array, Array]:
+    """Walk the values twice: to gather their strings for one call of `mask`, and to put its results back."""
+    values, is_json = fields.to_values(column), column.type == fields.JSON
+    strings: list[str] = []
+    offsets = [0]
+
+    def gather(text: str) -> str:
+        strings.append(text)
+        return text
+
+    for value in values:
+        _rewrite(value, cue, gather, is_json)
+        offsets.append(len(strings))
+    masked, per_string = mask(pa.array(strings, pa.large_string()))
+    counts = np.diff(np.pad(per_string, ((1, 0), (0, 0))).cumsum(axis=0, dtype=np.int32)[offsets], axis=0)
+    for row in np.flatnonzero(counts.any(axis=1)):
+        results = iter(masked[offsets[row] : offsets[row + 1]].to_pylist())
+        values[row] = _rewrite(values[row], cue, _taking(results), is_json)
+    return (fields.to_column(values, column.type) if counts.any() else column), counts
+
+
+def _taking(results: Iterator[str]) -> Rewrite:
+    return lambda _: next(results)
+
+
+def _rewrite(value: Any, cue: str, rewrite: Rewrite, is_json: bool) -> Any:
+    """`value` with every string in it rewritten. Outside JSON, the types and a struct's keys must stay."""
     if isinstance(value, str):
-        return [(holder, key)]
+        return rewrite(cue + value).removeprefix(cue)
+    if isinstance(value, list):
+        return [_rewrite(item, cue, rewrite, is_json) for item in value]
     if isinstance(value, tuple):  # an entry of an Arrow map
-        holder[key] = entry = {"key": value[0], "value": value[1]}
-        return _strings(entry, "value")
-    inner = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
-    return [place for key in inner for place in _strings(value, key)]
+        return _rewrite(value[0], "", rewrite, is_json), _rewrite(value[1], _cue(value[0]), rewrite, is_json)
+    if isinstance(value, dict):
+        members: dict[str, Any] = {}
+        for key, member in value.items():
+            new_key = rewrite(key) if is_json else key
+            if new_key in members:  # two keys became one placeholder
+                new_key = f"{new_key} {len(members) + 1}"
+            members[new_key] = _rewrite(member, _cue(key), rewrite, is_json)
+        return members
+    if cue and isinstance(value, int | float) and value % 1 == 0:
+        digits = str(int(value))
+        if (masked := _rewrite(digits, cue, rewrite, is_json)) != digits:
+            return masked if is_json else 0
+    return value
