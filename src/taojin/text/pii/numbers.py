@@ -21,7 +21,7 @@ class Form:
     needs_cue: bool = False
     is_cue: bool = False  # for the numbers listed after it, as a landline is for local ones
     is_distinctive: bool = False  # too unlikely by chance for neighbouring numbers to cast doubt on it
-    sequel: str = ""  # what must follow, in a form that runs on into other digits
+    sequel: str = ""  # what must follow, if not simply the end of the digits
 
 
 class NumberFinder:

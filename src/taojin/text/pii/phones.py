@@ -84,7 +84,7 @@ PHONES = NumberFinder(
     Form(rf"1[3-9]\d{{10,11}}|0{_AREA}-\d{{9,10}}", needs_cue=True),
     Form(r"1[3-9]\d{9}", sequel=r"[1-9][.、)] ?[一-龥]"),
     Form(_INTERNATIONAL, _is_dialable),
-    Form(_NORTH_AMERICAN, _has_digits(10, 13)),
+    Form(_NORTH_AMERICAN, _has_digits(10, 13), sequel=r"[^\d-]|-\D|$"),
     Form(_INTERNATIONAL, _has_digits(8, 15), needs_cue=True),
     Form(rf"(?:00{_FOREIGN}[ -]?|{_FOREIGN}-)\d(?:-?\d){{6,11}}", _has_digits(10, 17), needs_cue=True),
     Form(_ANY_GROUPS, _has_digits(9, 12), needs_cue=True),
