@@ -50,7 +50,7 @@ rules:
   prose:
     min_chars: 20                      # Characters, not counting white space.
     max_chars: null                    # Characters, not counting white space.
-    min_tokens: null                   # Tokens: CJK characters, and words or numbers in other scripts.
+    min_tokens: 3                      # Tokens: CJK characters, and words or numbers in other scripts.
     max_tokens: null                   # Tokens: CJK characters, and words or numbers in other scripts.
     max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
     min_distinct_chars: 10             # Different characters.
@@ -114,12 +114,14 @@ rules:
     max_advert_share: 0.1              # Share of tokens in advertising and SEO phrases, in Chinese or English text.
   post:
     min_chars: 4                       # Characters, not counting white space.
+    min_tokens: 1                      # Tokens: CJK characters, and words or numbers in other scripts.
     max_garbage_share: 0.05            # Share of characters that are U+FFFD, private-use or control codes.
     min_distinct_chars: 4              # Different characters.
     max_run_share: 0.5                 # Share of characters that are the fourth or later of one character in a row.
+    max_hashes_per_token: 0.2          # Hashtags per token.
     max_top_4gram_share: 0.5           # Share of the text in the repeats of its commonest 4 tokens in a row.
     max_repeated_5gram_share: 0.6      # Share of the text in runs of 5 tokens that occurred before.
-    min_vocabulary_diversity: 0.2      # Share of tokens that are not among the 50 before them.
+    min_vocabulary_diversity: 0.35     # Share of tokens that are not among the 50 before them.
     max_advert_share: 0.2              # Share of tokens in advertising and SEO phrases, in Chinese or English text.
   conversation:
     min_chars: 2                       # Characters, not counting white space.
@@ -132,10 +134,21 @@ quality:
 
 safety:
   pii:
-    phone: mask                        # Chinese mobile and landline numbers: mask or leave.
-    email: mask                        # E-mail addresses: mask or leave.
-    id_card: mask                      # Chinese ID card numbers: mask or leave.
-    bank_card: mask                    # Bank card numbers: mask or leave.
+    phone: mask                        # Phone numbers. Each kind takes mask, drop (the whole document) or leave.
+    email: mask                        # E-mail addresses.
+    id_card: mask                      # Chinese ID card numbers.
+    bank_card: mask                    # Bank card numbers.
+    ip: mask                           # Public IP addresses.
+    passport: mask                     # Passport numbers after a cue word.
+    licence_plate: mask                # Chinese licence plates.
+    iban: mask                         # International bank account numbers.
+    ssn: mask                          # US social security numbers.
+    wechat: mask                       # WeChat ids after a cue word.
+    qq: mask                           # QQ numbers after a cue word.
+    secret: mask                       # API keys, tokens and private keys.
+    address: mask                      # Street addresses with a house number.
+    names: false                       # Personal names: true masks them, famous ones too; drop drops the document.
+    names_model: null                  # A Hugging Face token classifier or its folder, in place of the shipped tagger. Needs the extra `neural`.
 
 decontaminate:
   benchmarks: []                       # Test sets: files, folders or globs, in any format that ingest reads. With none, nothing is checked.

@@ -118,3 +118,11 @@ def test_the_data_card_names_raw_data_models_and_parameters(sample_run):
     assert all(digest in card for digest in hashes)
     assert "| `dedup.near.threshold` | `0.8` |" in card
     assert str(SAMPLE) not in card
+
+
+def test_names_are_hidden_in_what_is_shown_when_the_corpus_hides_them():
+    text = "昨天下午，记者王建国在东门街道采访了几位老住户，大家都说新桥通车以后出门方便多了。"
+    for names in (True, False):
+        run = taojin.clean([text, text], params={"safety.pii.names": names})
+        shown = repr(taojin.explain(run, 1)), run.folder.report.read_text()
+        assert ["王建国" in page for page in shown] == [not names] * 2

@@ -176,3 +176,9 @@ def test_a_text_measures_the_same_wherever_it_stands():
     texts = ["山的水" * 40, *["the ab"] * 254] * 3
     found = measure_signals(pa.array(texts), pa.repeat("zh", len(texts))).to_pylist()
     assert found[0] == found[255] == found[510]
+
+
+def test_junk_is_not_spared_for_being_short(sample_run):
+    reasons = {row["id"]: row["reason"] for row in rows(sample_run, "ledger")}
+    expected = ["post.min_vocabulary_diversity", "post.max_hashes_per_token", "prose.min_tokens"]
+    assert [reasons[key] for key in ("web-035", "web-036", "web-043")] == expected

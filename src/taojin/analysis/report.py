@@ -7,6 +7,7 @@ from taojin.analysis import cards, leaks
 from taojin.analysis.html import environment
 from taojin.analysis.lengths import chart
 from taojin.analysis.metrics import warnings
+from taojin.analysis.privacy import hides_names, shown_as
 from taojin.analysis.profile import profile
 from taojin.analysis.signals import sum_signals
 from taojin.paths import replacing
@@ -17,9 +18,14 @@ from taojin.store.run import Run
 
 
 def write_report(run: Run, params: ReportParams, path: Path) -> None:
+    with shown_as(run), replacing(path) as partial:
+        partial.write_text(_page(run, params), encoding="utf-8")
+
+
+def _page(run: Run, params: ReportParams) -> str:
     steps, versions = run.manifest.steps[:-1], [run.version(stage) for stage in run.stages]
     counted = profile(versions[-1])
-    page = (
+    return (
         environment()
         .get_template("report.html")
         .render(
@@ -37,13 +43,12 @@ def write_report(run: Run, params: ReportParams, path: Path) -> None:
                 for version in versions
                 for reason, examples in cards.dropped(version, params.examples, params.seed).items()
             },
+            hides_names=hides_names(run),
             leaks=leaks.leaks(run, params.examples, params.seed),
             changed=_changed_parameters(run),
             inputs=list(steps[0].fingerprint.files.items()),
         )
     )
-    with replacing(path) as partial:
-        partial.write_text(page, encoding="utf-8")
 
 
 def _changed_parameters(run: Run) -> list[tuple[str, str]]:

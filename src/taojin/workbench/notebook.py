@@ -17,8 +17,10 @@ from taojin.errors import TaojinError
 from taojin.paths import replacing
 from taojin.stages.base import Job
 from taojin.stages.pipeline import STAGES, run_stages
+from taojin.stages.safety.personal.masking import names_model
 from taojin.store.folder import WORKBENCH_RUN
 from taojin.store.run import Run
+from taojin.text.excerpt import set_name_masking
 from taojin.workbench.bench import UNDER_RUNNER, Workbench
 
 
@@ -32,6 +34,7 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
     if name not in order:
         raise TaojinError(f"dvc.yaml has no stage {name!r}. It has {', '.join(order)}.")
     earlier, settings = order[: order.index(name)], bench.params(params)
+    set_name_masking(bool(settings.safety.pii.names), names_model(settings.safety.pii))
     run = Run(bench.folder(run_folder))
     run.folder.check_ours()
     workers = int(os.environ["TAOJIN_WORKERS"]) if "TAOJIN_WORKERS" in os.environ else None

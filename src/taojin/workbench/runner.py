@@ -32,7 +32,9 @@ def write_fingerprints(bench: Workbench) -> None:
     from taojin.stages.pipeline import STAGES, build
 
     params = bench.params()
-    display = hash_source([PACKAGE / "analysis", PACKAGE / "workbench" / "notebook.py", PACKAGE / "text" / "pii"])
+    # An executed notebook also depends on the code that draws it, and on whether its excerpts hide names.
+    code = hash_source(PACKAGE / part for part in ("analysis", "workbench/notebook.py", "text/pii", "text/names"))
+    display = {"display_code": code, "names": [params.safety.pii.names, params.safety.pii.names_model]}
     for name in (*STAGES, "report"):
         fingerprint = {}
         if name in STAGES:
@@ -40,7 +42,7 @@ def write_fingerprints(bench: Workbench) -> None:
             step = build(name, params).plan("")
             fingerprint = step.fingerprint.model_dump() | {"parameters": step.parameters}
         with replacing(bench.root / WORKBENCH_RUN / "fingerprints" / f"{name}.json") as partial:
-            partial.write_text(json.dumps(fingerprint | {"display_code": display}, indent=1) + "\n")
+            partial.write_text(json.dumps(fingerprint | display, indent=1) + "\n")
 
 
 def finish(bench: Workbench) -> None:

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from taojin.analysis.privacy import shown_as
+from taojin.store.run import Run
 from taojin.text.excerpt import excerpt
 
 if TYPE_CHECKING:
@@ -38,6 +40,9 @@ class Changes(NamedTuple):
 
 
 class Answer:
+    runs: Sequence[Run] = ()
+    """Those whose text it shows."""
+
     def to_json(self) -> dict[str, Any]:
         """Numbers and ids, and no text."""
         raise NotImplementedError
@@ -50,9 +55,14 @@ class Answer:
         return iter(())
 
     def __repr__(self) -> str:
-        return "\n".join(map(_plain, self.blocks())).strip()
+        with shown_as(*self.runs):
+            return "\n".join(map(_plain, self.blocks())).strip()
 
     def _repr_html_(self) -> str:
+        with shown_as(*self.runs):
+            return self._html()
+
+    def _html(self) -> str:
         from taojin.analysis.html import Html
 
         blocks = [

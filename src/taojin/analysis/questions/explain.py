@@ -23,7 +23,7 @@ from taojin.text.excerpt import excerpt
 
 class Explanation(Answer):
     def __init__(self, run: Run, record: str) -> None:
-        self._run, self._last = run, run.version(run.stages[-1])
+        self.runs, self._last = [run], run.version(run.stages[-1])
         for shard in self._last.shards():
             position = pc.index(shard.verdicts("ingest")["id"], record).as_py()
             if position >= 0:

@@ -36,7 +36,7 @@ class Outcome:
 
 class Sweep(Answer):
     def __init__(self, run: Run, key: str, values: Sequence[Any], listed: int | None = _IDS_LISTED) -> None:
-        self.key, self._listed = key, listed
+        self.runs, self.key, self._listed = [run], key, listed
         section = key.partition(".")[0]
         name = "ingest" if section in ("input", "sources") else section
         recorded = recorded_parameters(run.manifest.steps)

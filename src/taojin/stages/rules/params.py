@@ -16,6 +16,7 @@ _WRITTEN: dict[str, Any] = _BROKEN | {"max_run_share": 0.5}
 class RulesParams(Section):
     prose: RuleSet = RuleSet(
         min_chars=20,
+        min_tokens=3,
         min_distinct_chars=10,
         min_letter_token_share=0.4,
         max_digit_share=0.5,
@@ -56,8 +57,10 @@ class RulesParams(Section):
     )
     post: ShortRuleSet = ShortRuleSet(
         min_chars=4,
+        min_tokens=1,
+        max_hashes_per_token=0.2,
         min_distinct_chars=4,
-        min_vocabulary_diversity=0.2,
+        min_vocabulary_diversity=0.35,
         max_top_4gram_share=0.5,
         max_repeated_5gram_share=0.6,
         max_advert_share=0.2,
