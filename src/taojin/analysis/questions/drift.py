@@ -1,6 +1,7 @@
 """How two corpora differ in their languages, lengths, signals and reasons for dropping."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ _NOT_SIGNALS = ("line", "value", "limit")
 _FEWEST = 20  # values of a signal in each run, below which a difference is noise
 
 
-def drift(runs: list[Run]) -> dict[str, Any]:
+def drift(runs: Sequence[Run]) -> dict[str, Any]:
     """Per category its share in each run; per signal its median in each, and the largest distance from the first."""
     samples = [sample_tables(run.tables("ledger"), run.counts.documents_in) for run in runs]
     result: dict[str, Any] = {
