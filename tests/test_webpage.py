@@ -205,7 +205,7 @@ def test_the_flat_tree_is_the_parsers_tree(html: str) -> None:
     assert [nodes[parent] for parent in tree.parents[1:]] == [node.parent for node in nodes[1:]]
     for index, node in enumerate(nodes):
         own = "".join(map(chr, tree.characters[tree.offsets[index] : tree.offsets[index + 1]]))
-        assert own == (node.data if isinstance(node, Text) else "")
+        assert own == (f"{node.data}\0" if isinstance(node, Text) else "")
         assert isinstance(node, Element) or not tree.names[index]
 
 

@@ -4,7 +4,6 @@ import argparse
 import json
 import re
 import sys
-import tomllib
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -29,7 +28,9 @@ from taojin.text.webpage.selection import choose
 from taojin.text.webpage.tree import flatten
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "benchmarks"))
+sys.path.insert(0, str(Path(__file__).with_suffix("")))
 from extraction import GRAM, grams, read, score, tokens
+from markup import MARKUP, Writer
 
 SEED = 0
 FOLDS = 4
@@ -37,10 +38,9 @@ DEPTH = 6
 TREES = (45, 70)  # of the first and the second model
 SAMPLED_BLOCKS = 150_000
 LABELS = Path(__file__).with_suffix("") / "model-labelled.jsonl"
-THREADS = tomllib.loads(LABELS.with_name("threads.toml").read_text("utf-8"))
 SETTINGS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.135,
+    "learning_rate": 0.25,
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
     "min_data_in_leaf": 80,
@@ -58,9 +58,13 @@ SETTINGS = {
 PAGE_WEIGHTS = defaultdict(
     lambda: 0.5,
     dict.fromkeys(("en article", "zh recent"), 2.0)
-    | dict.fromkeys(("en forum", "zh older", "zh made-up thread", "zh rewritten thread", "zh emptied"), 1.0)
-    | dict.fromkeys(("en collection", "en listing", "en product", "en shortened"), 0.25)
-    | {"en emptied": 0.15},
+    | dict.fromkeys(("en forum", "zh older", "zh rewritten thread", "zh emptied"), 1.0)
+    | {"zh made-up thread": 0.7}
+    | dict.fromkeys(
+        ("en collection", "en listing", "en product", "en shortened", "en shortened, with a list", "zh one line"), 0.25
+    )
+    | dict.fromkeys(("en emptied", "zh teasers, emptied"), 0.15)
+    | {"en teasers, emptied": 0.05},
 )
 
 
@@ -161,17 +165,12 @@ def main_element(row: dict[str, str], example: Example) -> Element:
     return next(node for index in holding[::-1] if isinstance(node := nodes[index], Element))
 
 
-def write_line(random: Random, sentences: list[str]) -> str:
-    """Chinese replies are often a few words, with no full stop."""
-    return "".join(random.choices(sentences, k=random.randint(1, 3)))[: random.choice([5, 8, 12, 18, 25, 50, 200])]
-
-
-def rewrite_thread(row: dict[str, str], example: Example, sentences: list[str]) -> dict[str, str]:
+def rewrite_thread(row: dict[str, str], example: Example, writer: Writer) -> dict[str, str]:
     """An English thread with short Chinese posts: real markup, around text as terse as in Chinese forums."""
-    random, nodes, blocks = Random(f"{SEED} {row['id']}"), copy_nodes(row), example.outline.blocks
+    random, nodes, blocks = writer.random, copy_nodes(row), example.outline.blocks
     texts = block_texts(blocks)
     is_post = (example.labels > 0.5) & (example.page.sizes > 40)
-    fresh = {block: write_line(random, sentences) * (random.random() < 0.8) for block in np.flatnonzero(is_post)}
+    fresh = {block: writer.line() * (random.random() < 0.8) for block in np.flatnonzero(is_post)}
     gold = [fresh.get(block, texts[block]) for block in np.flatnonzero(example.labels > 0.5)]
     for node, block, written in zip(nodes, blocks.block_of, blocks.written, strict=True):
         if written and is_post[block] and isinstance(node, Text):
@@ -179,56 +178,101 @@ def rewrite_thread(row: dict[str, str], example: Example, sentences: list[str]) 
     return row | {"kind": "zh rewritten thread", "html": list(nodes[0].ancestors)[-1].html, "gold": "\n".join(gold)}
 
 
-def write_thread(random: Random, sentences: list[str]) -> tuple[str, str]:
-    """The markup and gold text of a made-up Chinese thread. No training set has Chinese forums."""
-    layout, posts, gold = random.choice(THREADS["layouts"]), [], []
-    for floor in range(1, random.choice([2, 3, 5, 8, 11, 11, 21])):
-        count = random.choice([1, 1, 2, 4, 12] if floor == 1 else [1, 1, 1, 2, 3])
-        lines = [write_line(random, sentences) for _ in range(count)]
-        gold += lines
-        text = "<br>".join(map(escape, lines)) if layout["breaks"] else "".join(f"<p>{escape(x)}</p>" for x in lines)
-        signature = layout["signature"].format(escape(random.choice(sentences)[:30])) * (random.random() < 0.3)
-        user, number = escape(random.choice(sentences)[: random.randint(2, 6)]), random.randint(1, 9999)
-        date = f"20{random.randint(10, 24)}-{random.randint(1, 12)}-{random.randint(1, 28)} {random.randint(1, 23)}:05"
-        posts.append(layout["post"].format(text=text, floor=floor, user=user, n=number, date=date, signature=signature))
-    markup = layout["thread"].format(posts="".join(posts))
-    if random.random() < 0.3:  # many sites have generated names, which say nothing
-        markup = re.sub(r'(class|id)="([^"]*)"', lambda name: f'{name[1]}="x{zlib.crc32(name[2].encode())}"', markup)
-    return markup, "\n".join(gold)
+def with_next_story(row: dict[str, str], example: Example, writer: Writer) -> Iterator[dict[str, str]]:
+    """Endless pages load a second article after the first, in the same markup."""
+    headline, main = example.page.headline, np.flatnonzero(example.labels > 0.5)
+    if not len(main) or not 0 <= headline <= main[0]:
+        return
+    layout, nodes, blocks = example.page.layout, copy_nodes(row), example.outline.blocks
+    story = nodes[np.flatnonzero((layout.firsts <= headline) & (layout.lasts > main[-1]))[-1]]
+    if not isinstance(story, Element) or story.tag == "body":
+        return
+    original, page = story.html, list(story.ancestors)[-1]
+    fresh = {block: writer.paragraph(4) for block in main} | {headline: writer.title()}
+    for node, block, written in zip(nodes, blocks.block_of, blocks.written, strict=True):
+        if written and isinstance(node, Text) and (block in main or block == headline):
+            node.data = fresh.pop(block, "")
+    story.insert_adjacent_html("beforebegin", original)
+    yield row | {"kind": f"{row['kind'][:2]} two stories", "html": page.html}
 
 
-def make_variants(row: dict[str, str], example: Example, sentences: list[str]) -> Iterator[dict[str, str]]:
+def with_appendix(row: dict[str, str], element: Element, markup: str, random: Random) -> dict[str, str]:
+    """The page with `markup` after `element` or after one of its nearest ancestors."""
+    *around, page = element.ancestors
+    places = [node for node in (element, *around[:-2]) if isinstance(node, Element)][:4]
+    appendix = Element("div")
+    appendix.set_inner_html(markup)
+    random.choice(places).insert_after(appendix)
+    html = page.html
+    appendix.extract()
+    return row | {"html": html}
+
+
+def make_variants(row: dict[str, str], example: Example, sentences: dict[str, list[str]]) -> Iterator[dict[str, str]]:
     """Kinds of page that the training sets lack, made from an article. They stay in its fold."""
-    random = Random(f"{SEED} {row['id']}")
-    language = row["kind"][:2]
+    random, language = Random(f"{SEED} {row['id']}"), row["kind"][:2]
+    writer = Writer(random, sentences[language])
     if row["kind"] == "en forum" and example.weights.any():
-        yield rewrite_thread(row, example, sentences)
+        yield rewrite_thread(row, example, Writer(random, sentences["zh"]))
     if not example.labels.any() or not (language == "zh" or (row["kind"] == "en article" and random.random() < 0.2)):
         return
     element = main_element(row, example)
     page = list(element.ancestors)[-1]
+
+    def variant(kind: str, gold: str, appendix: str = "") -> dict[str, str]:
+        changed = row | {"kind": f"{language} {kind}", "gold": gold}
+        return with_appendix(changed, element, appendix, random) if appendix else changed | {"html": page.html}
+
     yield row | {"kind": f"{language} fragment", "html": element.html}
+    if random.random() < 0.5:
+        yield from with_next_story(row, example, writer)
     if element.tag not in ("div", "td", "article", "section", "main"):
         return
     lines = [line for line in row["gold"].splitlines() if len(tokens(line)) > 25]
     if brief := lines[: random.choice([1, 1, 2, 3])]:
-        element.set_inner_html("".join(f"<p>{escape(line)}</p>" for line in brief))
-        yield row | {"kind": f"{language} shortened", "html": page.html, "gold": "\n".join(brief)}
-    element.clear()
-    yield row | {"kind": f"{language} emptied", "html": page.html, "gold": ""}
+        refill(element, paragraphs(brief))
+        yield variant("shortened", "\n".join(brief))
+        appendix = writer.items("comments" if language == "zh" and random.random() < 0.3 else "feeds")
+        yield variant("shortened, with a list", "\n".join(brief), appendix)
     if language == "zh":
-        markup, gold = write_thread(random, sentences)
-        element.set_inner_html(markup)
+        notice = writer.paragraph(1)[:40]
+        refill(element, paragraphs([notice]))
+        yield variant("one line", notice)
+    element.clear()
+    yield variant("emptied", "")
+    element.set_inner_html(writer.items("feeds"))
+    yield variant("teasers, emptied", "")
+    if language == "zh":
         element.attrs.clear()
+        lines = row["gold"].splitlines()[: random.choice([2, 5, 30])]
+        element.set_inner_html(writer.article(example.outline.title or "", lines))
+        yield variant("made-up article", "\n".join(lines))
         if (title := page.select_one("title")) and random.random() < 0.7:
-            title.text += random.choice(THREADS["title_endings"])
-        yield row | {"kind": "zh made-up thread", "html": page.html, "gold": gold}
+            title.text += random.choice(MARKUP["title_endings"])
+        for _ in range(2):
+            markup, gold = writer.thread()
+            element.set_inner_html(markup)
+            yield variant("made-up thread", gold)
+
+
+def refill(element: Element, markup: str) -> None:
+    """Replace the element's content by `markup`, but leave it its headline."""
+    headline = element.select_one("h1")
+    element.set_inner_html((headline.html if headline else "") + markup)
+
+
+def paragraphs(lines: list[str]) -> str:
+    return "".join(f"<p>{escape(line)}</p>" for line in lines)
 
 
 def make_examples(data: Path) -> Iterator[Example]:
-    articles = read(data / "corpora" / "zh-news")[:500]
-    sentences = [sentence for row in articles for sentence in re.findall("[^。]{6,80}。", row["text"])]
-    for row in read_pages(data / "training"):
+    rows, news = list(read_pages(data / "training")), read(data / "corpora" / "zh-news")[:500]
+    articles = [row["gold"] for row in rows if row["kind"] == "en article"]
+    sentences = {
+        "zh": [sentence for row in news for sentence in re.findall("[^。]{6,80}。", row["text"])],
+        "en": [sentence for text in articles for sentence in re.findall(r"[A-Z][a-z ,]{40,200}\. ", text)],
+    }
+    for row in rows:
         if example := make_example(row):
             yield example
             yield from filter(None, map(make_example, make_variants(row, example, sentences)))
@@ -278,9 +322,9 @@ def report(examples: list[Example], scores: list[Array]) -> None:
             pairs["en forum, all posts"].append(("\n".join(every_post), "\n".join(texts)))
     for kind, found in sorted(pairs.items()):
         if kind.endswith("emptied"):
-            print(f"{kind:18} {len(found):4} pages  found empty {sum(not text for _, text in found)}")
+            print(f"{kind:26} {len(found):4} pages  found empty {sum(not text for _, text in found)}")
             continue
-        print("{:18} {:4} pages  precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(kind, len(found), *score(found)))
+        print("{:26} {:4} pages  precision {:.3f}  recall {:.3f}  F1 {:.3f}".format(kind, len(found), *score(found)))
 
 
 def train(examples: list[Example], out: Path) -> list[Array]:

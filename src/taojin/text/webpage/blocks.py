@@ -12,6 +12,7 @@ from taojin.text.webpage.words import bit
 _UNSEEN, _UNDISPLAYED = bit("names", "unseen"), bit("names", "undisplayed")
 _MAX_CELL_PIECES = 4  # a cell with more paragraphs than this lays out a page, and holds no datum
 _NEWLINE, _SPACE, _BAR, _REPLACEMENT = 0x0A, 0x20, 0x7C, 0xFFFD
+_END_OF_ASCII = 0x7F
 _NO_GAP, _GAP, _WRAP = range(3)  # white space that waits for the next character; a wrap has a line break in it
 
 
@@ -71,7 +72,7 @@ def _find_data_rows(tree: Tree) -> Array:
     """Per node, whether it is a table row with two or more filled cells, all of them simple."""
     parents, tags, _, _, characters, offsets = tree
     filled, is_layout = np.zeros(len(tags), np.bool_), np.zeros(len(tags), np.bool_)
-    pieces, cells = np.zeros(len(tags), np.int64), np.zeros(len(tags), np.int64)
+    pieces, cells = np.zeros(len(tags), np.int32), np.zeros(len(tags), np.int32)
     if ROW not in tags:
         return filled
     for node in range(len(tags) - 1, 0, -1):
@@ -101,8 +102,13 @@ def _sound(character: int) -> int:
 def _write_flowing(source: Array, first: int, last: int, out: Array, start: int, end: int, gap: int) -> tuple[int, int]:
     """Add text to the block `out[start:end]`, with white space collapsed. Return the new end and the open gap."""
     for at in range(np.uint64(first), np.uint64(last)):
-        character = source[at]
-        if _is_space(character):
+        character, after = source[at], source[at + np.uint64(1)]
+        # Words with single spaces pass one test, whose outcome the processor can foresee.
+        is_plain = (character > _SPACE) | ((character == _SPACE) & (after > _SPACE) & (after < _END_OF_ASCII))
+        if is_plain & (character < _END_OF_ASCII) & (gap == _NO_GAP) & (end > start):
+            out[np.uint64(end)] = character
+            end += 1
+        elif _is_space(character):
             gap = max(gap, _WRAP if character == _NEWLINE else _GAP)
         elif not _is_invisible(character):
             if gap != _NO_GAP and end > start and not (gap == _WRAP and _wrap_vanishes(out[end - 1], character)):
@@ -119,8 +125,8 @@ def _write_blocks(tree: Tree, shown: Array, is_data_row: Array) -> Blocks:
     nodes = len(tags)
     out = np.empty(len(characters) + 3 * nodes, np.int32)
     starts, holders = np.zeros(nodes + 1, np.int64), np.zeros(nodes, np.int64)
-    holder_of, block_of, written = np.zeros(nodes, np.int64), np.zeros(nodes, np.int64), np.zeros(nodes, np.int64)
-    line_of = np.zeros(nodes, np.int64)  # some highlighters wrap each line of code in an element
+    holder_of, block_of, written = np.zeros(nodes, np.int32), np.zeros(nodes, np.int32), np.zeros(nodes, np.int32)
+    line_of = np.zeros(nodes, np.int32)  # some highlighters wrap each line of code in an element
     block = end = gap = cells = line = 0
     for node in range(1, nodes):
         tag, holder = tags[node], holder_of[parents[node]]
@@ -142,11 +148,11 @@ def _write_blocks(tree: Tree, shown: Array, is_data_row: Array) -> Blocks:
             if tag == BREAK or (starts_line and end > starts[block] and out[end - 1] != _NEWLINE):
                 out[end] = _NEWLINE
                 end += 1
-            for at in range(offsets[node], offsets[node + 1]):
+            for at in range(offsets[node], offsets[node + 1] - 1):
                 out[end] = _sound(characters[at])
                 end += 1
         elif tag == TEXT:
-            end, gap = _write_flowing(characters, offsets[node], offsets[node + 1], out, starts[block], end, gap)
+            end, gap = _write_flowing(characters, offsets[node], offsets[node + 1] - 1, out, starts[block], end, gap)
         elif in_row and tag >= FIRST_BLOCK:
             if tag == CELL and cells > 0:
                 if end > starts[block]:

@@ -17,6 +17,7 @@ _MENUS = ", ".join(
     f"{menu}:has(a):not(:has(h1, main, article, p + p, br + br))"
     for menu in ("nav", "footer", "ul[class*=menu]", "ul[class*=nav]", "div[class*=menu]")
 )
+_NOT_PLAIN = ["math", *NOT_TEXT]
 _MAX_BARE_LINKS = 3
 _PARSER_DEPTH = 512
 _PROLOGUE = 1000  # characters within which a page declares itself as XHTML
@@ -84,7 +85,7 @@ def _formula(element: Element) -> str | None:
 
 def _spilled_source(element: Element) -> Text | None:
     """At its greatest depth the parser puts an element's content after it, where a script would pass for text."""
-    if element.tag not in ("script", "style") or len(element) or "src" in element.attrs:
+    if len(element) or "src" in element.attrs:
         return None
     after = element.next_sibling
     return after if isinstance(after, Text) and len(list(element.ancestors)) >= _PARSER_DEPTH else None
@@ -95,8 +96,10 @@ def visible_body(document: Document) -> Element:
     body = next(document.iter_elements("body"), None)
     if body is None:  # a frameset
         return Element("body")
-    for element in list(body.iter_elements(["math", *NOT_TEXT])):
-        if formula := _formula(element):
+    for element in list(body.iter_elements(_NOT_PLAIN)):
+        if element.tag not in ("math", "script", "style"):
+            element.extract()
+        elif formula := _formula(element):
             element.replace_with(Text(f"${formula.strip()}$"))
         elif element.tag != "math":
             if source := _spilled_source(element):

@@ -10,8 +10,9 @@ import numpy as np
 
 from taojin.text.compiled import Array, kernel
 from taojin.text.webpage.layout import LEVELS, Layout, lay_out, number_alike
-from taojin.text.webpage.measures import HEADING, IMAGES, IN_TITLE, INPUTS, LINKED, OF_TITLE, PROSE, SIZE, STOPS
+from taojin.text.webpage.measures import HEADING, IMAGES, INPUTS, LINKED, PROSE, SIZE, STOPS
 from taojin.text.webpage.outline import Outline
+from taojin.text.webpage.story import describe_records, describe_story, find_headline
 from taojin.text.webpage.tags import HEADLINE, TAG_COUNT, TAGS
 from taojin.text.webpage.tree import Tree
 from taojin.text.webpage.words import GROUPS, bit, find_groups, groups_in, trie
@@ -20,10 +21,13 @@ _NAME_GROUPS, _TEXT_GROUPS = len(GROUPS["names"]), len(GROUPS["text"])
 _FIRST_TELLING_TAG = TAGS["li"]
 _MARKS = _NAME_GROUPS + TAG_COUNT - _FIRST_TELLING_TAG
 _POST, _COMMENT, _BOARD = (list(GROUPS["names"]).index(group) for group in ("post", "comment", "board"))
+_UNDISPLAYED = list(GROUPS["names"]).index("undisplayed")
+_NOSCRIPT = _NAME_GROUPS + TAGS["noscript"] - _FIRST_TELLING_TAG
 _FORUM_CUE, _BOARD_CUE = bit("text", "forum"), bit("text", "board")
 # Limits for the last features of `_describe_page`. Most training threads pass each, and few articles do.
 _THREAD_SIGNS = np.array([0.2, 0.08, 0.02, 0])
-_CUE_REACH = 80  # characters at the start of a block that are searched for words
+_IN_REPLIES = slice(2, 4)  # rows of `_describe_page`
+_CUE_REACH = 50  # characters at the start of a block that are searched for words
 _SPAN_FEATURES = 7
 
 
@@ -143,7 +147,7 @@ def _describe_cues(cues: Array, measures: Array) -> Array:
 
 
 @kernel
-def _totals(groups: Array, values: Array) -> Array:
+def totals(groups: Array, values: Array) -> Array:
     """For each block, the sum of `values` over the blocks of its group. A group's number is its first block."""
     totals = np.zeros(len(groups))
     for block in range(len(groups)):
@@ -157,10 +161,10 @@ def _totals(groups: Array, values: Array) -> Array:
 def _describe_repeats(measures: Array, kinds: Array, cousins: Array, copies: Array) -> Array:
     """Blocks with the same path, or in containers with the same path, are a thread's posts or a feed's teasers."""
     rows, ones = np.empty((10, len(kinds)), np.float32), np.ones(len(kinds))
-    all_prose, copy_count = measures[PROSE].sum() + 1, _totals(copies, ones)
+    all_prose, copy_count = measures[PROSE].sum() + 1, totals(copies, ones)
     for row, groups in ((0, kinds), (4, cousins)):
-        count, size = _totals(groups, ones), _totals(groups, measures[SIZE])
-        linked, prose = _totals(groups, measures[LINKED]), _totals(groups, measures[PROSE])
+        count, size = totals(groups, ones), totals(groups, measures[SIZE])
+        linked, prose = totals(groups, measures[LINKED]), totals(groups, measures[PROSE])
         for block in range(len(kinds)):
             rows[row, block] = count[block]
             rows[row + 1, block] = size[block] / count[block]
@@ -170,18 +174,6 @@ def _describe_repeats(measures: Array, kinds: Array, cousins: Array, copies: Arr
         rows[8, block] = copy_count[block]
         rows[9, block] = copies[block] < block
     return rows
-
-
-@kernel
-def _find_headline(tree: Tree, holders: Array, measures: Array) -> int:
-    headline, best = -1, 0.3
-    for block in range(len(holders)):
-        fit = min(measures[OF_TITLE, block], 1) * measures[IN_TITLE, block] * (1 + measures[HEADING, block])
-        fit += tree.tags[holders[block]] == HEADLINE
-        fit *= 1 - measures[LINKED, block] / measures[SIZE, block] / 4  # a breadcrumb repeats the title as a link
-        if fit > best:
-            headline, best = block, fit
-    return headline
 
 
 @kernel
@@ -233,18 +225,24 @@ def _describe_page(measures: Array, marks: Array, cues: Array, named_forum: int)
     return rows
 
 
+def is_out_of_sight(page: Description) -> Array:
+    """Per block, whether it is hidden or shown only without scripts."""
+    return (page.marks[_UNDISPLAYED] >= 0) | (page.marks[_NOSCRIPT] >= 0)
+
+
 def describe(outline: Outline) -> Description:
     tree, blocks, measures = outline.tree, outline.blocks, outline.measures
     layout, starts = lay_out(tree, blocks), blocks.offsets[:-1]
     kinds, cousins = number_alike(layout.paths[blocks.holders]), number_alike(layout.paths[layout.containers[0]])
     cues = find_groups(blocks.characters, starts, np.minimum(blocks.offsets[1:], starts + _CUE_REACH), trie("text"))
     marks = _describe_marks(tree, blocks.holders, layout, measures[PROSE])
-    copies, headline = number_alike(outline.hashes), _find_headline(tree, blocks.holders, measures)
+    copies, headline = number_alike(outline.hashes), find_headline(tree, blocks.holders, measures)
     folder = (outline.url or "").rpartition("/")[0]  # the last part of an address is the title again
     of_name, of_folder = groups_in([f"{outline.title} {outline.url}", folder], "page").tolist()
     in_name, in_folder = of_name != 0, of_folder & bit("page", "folder") != 0
     whole = _describe_page(measures, marks, cues, in_name + in_folder)
-    is_thread = bool((whole[-len(_THREAD_SIGNS) :, 0] > _THREAD_SIGNS).sum() + in_folder >= 2)
+    is_talk = in_name and whole[_IN_REPLIES, 0].sum() > 0.5  # a community whose page is mostly replies
+    is_thread = bool((whole[-len(_THREAD_SIGNS) :, 0] > _THREAD_SIGNS).sum() + in_folder + is_talk >= 2)
     if is_thread:  # what a thread calls comments are its posts
         marks[_POST] = np.where(marks[_POST] < 0, marks[_COMMENT], marks[_POST])
         marks[_COMMENT] = -1
@@ -256,6 +254,8 @@ def describe(outline: Outline) -> Description:
         _describe_cues(cues, measures),
         _describe_repeats(measures, kinds, cousins, copies),
         _describe_places(tree, blocks.holders, measures, layout, max(headline, 0)),
+        describe_story(tree, blocks.holders, measures, layout, headline),
+        describe_records(measures, layout),
         whole,
     ]
     features = np.concatenate(parts, dtype=np.float32)
@@ -278,8 +278,8 @@ def describe_scores(page: Description, scores: Array) -> Array:
     """The features of the second model: those of the first, and what it thought of each block's surroundings."""
     sizes = page.sizes
     kept = sizes * scores
-    of_kind, total = _totals(page.kinds, kept), kept.sum() + 1
-    own = [scores, scores / scores.max(), of_kind / _totals(page.kinds, sizes), of_kind / total, kept / total]
+    of_kind, total = totals(page.kinds, kept), kept.sum() + 1
+    own = [scores, scores / scores.max(), of_kind / totals(page.kinds, sizes), of_kind / total, kept / total]
     parts = [
         page.features,
         np.array(own),

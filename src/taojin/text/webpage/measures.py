@@ -40,21 +40,20 @@ def _class_of(character: int) -> int:
 def _count_characters(blocks: Blocks, table: Array) -> Array:
     """Fill in the measures of the text alone, and return a hash of each block's text."""
     characters, offsets = blocks.characters, blocks.offsets
-    hashes, counts = np.zeros(len(offsets) - 1, np.int64), np.zeros(8, np.int64)
+    hashes = np.zeros(len(offsets) - 1, np.int64)
     for block in range(len(hashes)):
         start, end = offsets[block], offsets[block + 1]
-        counts[:] = 0
-        unspaced = digest = 0
+        stops = commas = digits = capitals = unspaced = digest = 0
         for at in range(np.uint64(start), np.uint64(end)):
             kind = _class_of(characters[at])
-            if kind != _LETTER:
-                counts[kind] += 1
+            stops, commas = stops + (kind == FULL_STOP), commas + (kind == _COMMA)
+            digits, capitals = digits + (kind == _DIGIT), capitals + (kind == _CAPITAL)
             unspaced += is_unspaced(characters[at])
             digest = digest * 33 + characters[at]
         size = end - start + (_HAN_SIZE - 1) * unspaced
         hashes[block], table[SIZE, block] = digest, size
-        table[STOPS, block], table[COMMAS, block] = counts[FULL_STOP], counts[_COMMA]
-        table[DIGITS, block], table[CAPITALS, block] = counts[_DIGIT] / size, counts[_CAPITAL] / size
+        table[STOPS, block], table[COMMAS, block] = stops, commas
+        table[DIGITS, block], table[CAPITALS, block] = digits / size, capitals / size
         is_cut = end - start > 2 and characters[end - 2] == characters[end - 3] == 0x2E
         table[ENDING, block] = _ELLIPSIS if is_cut else _class_of(characters[end - 1])
     return hashes

@@ -35,6 +35,7 @@ def read_outline(html: str) -> Outline:
     bare = is_bare(body)
     remove_menus(body)
     tree = flatten(body)
+    del document, body  # on a huge page the parser's tree is a third of the memory
     blocks = cut_blocks(tree)
     measures, hashes = measure(tree, blocks, code_points(title or ""), code_points(summary or ""))
     return Outline(title, url, tree, blocks, measures, hashes, bare)

@@ -3,7 +3,8 @@
 import numpy as np
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.webpage.features import Description, describe, describe_scores
+from taojin.text.webpage.articles import choose_article, choose_brief
+from taojin.text.webpage.features import Description, describe, describe_scores, is_out_of_sight
 from taojin.text.webpage.forest import load_forests, predict
 from taojin.text.webpage.measures import ENDING, FULL_STOP, LINKED, SIZE
 from taojin.text.webpage.outline import Outline
@@ -12,7 +13,6 @@ from taojin.text.webpage.threads import choose_posts
 from taojin.text.webpage.tree import Tree
 from taojin.text.webpage.words import bit, find_groups, trie
 
-MIN_SCORE = 0.42
 MAX_CLASSIFIED_BLOCKS = 50_000  # features take 2 kB a block
 MIN_BULK_SIZE = 2000
 MAX_NOTICE_SIZE = 250  # about two sentences
@@ -26,6 +26,15 @@ _FURNITURE_NAMES = sum(
 def score_blocks(page: Description) -> Array:
     first, second = load_forests()
     return predict(second, describe_scores(page, predict(first, page.features)))
+
+
+def _without_spare_copies(page: Description, kept: Array) -> Array:
+    """Some pages hold their text twice: on show, and hidden for another screen size or for crawlers."""
+    is_unseen = is_out_of_sight(page)
+    if not (kept & is_unseen).any():
+        return kept
+    is_shown = np.bincount(page.copies, kept & ~is_unseen) > 0
+    return kept & ~(is_unseen & is_shown[page.copies])
 
 
 def _complete_tables(outline: Outline, kept: Array) -> Array:
@@ -89,8 +98,12 @@ def choose(outline: Outline, scores: Array | None = None) -> Array:
     else:
         page = describe(outline)
         scores = score_blocks(page) if scores is None else scores
-        kept = choose_posts(outline, page, scores, _plain_text(outline)) if page.is_thread else scores >= MIN_SCORE
-        kept = _complete_tables(outline, kept)
+        if page.is_thread:
+            kept = choose_posts(outline, page, scores, _plain_text(outline))
+        else:
+            kept = choose_article(outline.measures, page.kinds, page.headline, scores)
+        kept = kept if kept.any() else choose_brief(outline, page, scores)
+        kept = _complete_tables(outline, _without_spare_copies(page, kept))
         if _misses_the_bulk(outline, kept):
             kept |= _plain_text(outline)
     return kept & (not _is_wall(outline, kept))

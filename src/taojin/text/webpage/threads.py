@@ -12,7 +12,7 @@ from taojin.text.webpage.measures import DIGITS, HEADING, LINKED
 from taojin.text.webpage.outline import Outline
 from taojin.text.webpage.words import GROUPS
 
-MIN_SCORE = 0.3
+MIN_SCORE = 0.25
 MIN_SIZE = 20
 MAX_LABEL_SIZE = 100
 _AROUND_POSTS = [

@@ -78,11 +78,8 @@ def find_groups(characters: Array, starts: Array, ends: Array, words: Trie) -> A
     return found
 
 
-def lengths(strings: list[str]) -> Array:
-    return np.fromiter(map(len, strings), np.int64, len(strings))
-
-
 def groups_in(strings: list[str], section: str) -> Array:
-    ends = (sizes := lengths(strings)).cumsum()
+    sizes = np.fromiter(map(len, strings), np.int64, len(strings))
+    ends = sizes.cumsum()
     # A writable copy, or numba would compile the kernel a second time for read-only arrays.
     return find_groups(code_points("".join(strings)).copy(), ends - sizes, ends, trie(section))
