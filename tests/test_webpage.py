@@ -11,11 +11,13 @@ from hypothesis import strategies as st
 from turbohtml import Element, Text
 
 from taojin.errors import TaojinError
+from taojin.text.webpage.articles import choose_article
 from taojin.text.webpage.document import parse_page, visible_body
 from taojin.text.webpage.extract import Page, extract
 from taojin.text.webpage.forest import Forest, predict
 from taojin.text.webpage.layout import number_alike
 from taojin.text.webpage.other import extract_with_trafilatura
+from taojin.text.webpage.outline import read_outline
 from taojin.text.webpage.selection import MAX_CLASSIFIED_BLOCKS
 from taojin.text.webpage.tree import flatten
 from taojin.text.webpage.words import bit, groups_in
@@ -86,6 +88,39 @@ def test_a_thread_keeps_its_posts() -> None:
     )
     page = chinese_site(f"<h1>柠檬树掉叶子</h1><div>{posts}</div>", "柠檬树掉叶子 - 园艺论坛")
     assert [line for line in extract(page).text.split("\n") if "发表于" not in line] == ["柠檬树掉叶子", *POSTS]
+
+
+def test_a_brief_outweighs_long_teasers() -> None:
+    teasers = "".join(
+        f"<li><h4><a>河口镇第{n}届丰收节下月开幕</a></h4><p>{text * 2}</p>" for n, text in enumerate(POSTS * 2)
+    )
+    page = chinese_site(
+        f"<article><h1>老渡口重新开放</h1><div>{paragraphs(CHINESE[:1])}</div></article><ul>{teasers}</ul>"
+    )
+    assert extract(page).text.removeprefix("老渡口重新开放\n") == CHINESE[0]
+
+
+@pytest.mark.parametrize("copy", ["<noscript>{}</noscript>", "<div hidden>{}</div>"])
+def test_a_hidden_second_copy_goes(copy: str) -> None:
+    text = paragraphs(ENGLISH)
+    assert extract(english_site(f"<article>{text}{copy.format(text)}</article>")).text.split("\n") == ENGLISH
+
+
+@pytest.mark.parametrize(
+    ("scores", "kept"),
+    [([0, 0.9, 0.2, 0.9, 0.1], [1, 2, 3]), ([0, 0.5, 0.5, 0.5, 0.5], []), ([0, 0.9, 0.9, 0.9, 0.2], [1, 2, 3, 4])],
+)
+def test_a_doubtful_block_needs_sure_ones_beside_it(scores: list[float], kept: list[int]) -> None:
+    measures = read_outline(paragraphs(CHINESE[:1] * 5)).measures
+    assert np.flatnonzero(choose_article(measures, np.zeros(5, np.int64), -1, np.array(scores))).tolist() == kept
+
+
+def test_a_post_of_a_few_words_stays() -> None:
+    page = chinese_site(
+        '<h1>柠檬树掉叶子</h1><div class="bbs-post"><div class="rich-text"><p>照片在附件里</p></div></div>',
+        "柠檬树掉叶子 - 园艺论坛",
+    )
+    assert "照片在附件里" in extract(page).text
 
 
 def test_lists_tables_and_code_stay_inside_an_article() -> None:

@@ -35,12 +35,12 @@ from markup import MARKUP, Writer
 SEED = 0
 FOLDS = 4
 DEPTH = 6
-TREES = (45, 70)  # of the first and the second model
-SAMPLED_BLOCKS = 150_000
+TREES = (30, 75)  # of the first and the second model
+SAMPLED_BLOCKS = 300_000
 LABELS = Path(__file__).with_suffix("") / "model-labelled.jsonl"
 SETTINGS = {
     "objective": "cross_entropy",
-    "learning_rate": 0.25,
+    "learning_rate": 0.22,
     "max_depth": DEPTH,
     "num_leaves": 2**DEPTH,
     "min_data_in_leaf": 80,

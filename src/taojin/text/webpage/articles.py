@@ -7,9 +7,9 @@ from taojin.text.webpage.features import Description, totals
 from taojin.text.webpage.measures import ENDING, FULL_STOP, LINKED, PROSE, SIZE
 from taojin.text.webpage.outline import Outline
 
-MIN_SCORE = 0.4
+MIN_SCORE = 0.38
 MIN_SUPPORTED_SCORE = 0.15  # for a block among kept ones, or marked up as they are
-MIN_ANCHOR_SCORE = 0.6
+MIN_ANCHOR_SCORE = 0.7
 MIN_BRIEF_SCORE = 0.1
 LEAD_BLOCKS = 12  # after the headline, within which a story begins
 

@@ -13,6 +13,7 @@ from taojin.text.webpage.outline import Outline
 from taojin.text.webpage.words import GROUPS
 
 MIN_SCORE = 0.25
+MIN_BODY_SCORE = 0.08
 MIN_SIZE = 20
 MAX_LABEL_SIZE = 100
 _AROUND_POSTS = [
@@ -36,6 +37,10 @@ def choose_posts(outline: Outline, page: Description, scores: Array, is_plain: A
     # Short replies are marked up as the long ones are.
     is_post_kind = np.bincount(page.kinds, kept * page.sizes) > np.bincount(page.kinds, page.sizes) / 3
     kept |= is_post_kind[page.kinds] & (outline.measures[LINKED] < page.sizes / 2)
+    # A site may show some posts elsewhere on the page, but in a body of the same class.
+    bodies = outline.tree.styles[outline.tree.parents[outline.blocks.holders]]
+    is_post_body = np.bincount(bodies, (scores > 0.5) * page.sizes) > np.bincount(bodies, page.sizes) / 4
+    kept |= is_post_body[bodies] & (bodies != 0) & (scores > MIN_BODY_SCORE)
     if page.headline >= 0 and kept.any():  # the title is often the question itself
         kept[page.headline] = True
     return kept

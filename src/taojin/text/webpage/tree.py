@@ -11,6 +11,7 @@ from taojin.text.webpage.tags import LINK, TAGS, TEXT
 from taojin.text.webpage.words import code_points, groups_in
 
 _CHILD = 64  # a node is read as one number: its tag plus this for each child, or -1 for a comment
+_NAME_REACH = 60  # characters; a longer class is a list of styles
 _UNDISPLAYED = '[hidden], [style*="display:none"], [style*="display: none"]'
 
 
@@ -64,7 +65,7 @@ def _read_names(elements: list[Element]) -> tuple[Array, Array]:
     written = [element.attr("class") for element in elements]
     styles = np.fromiter(map(classes.setdefault, written, count()), np.int64, len(elements))
     ids = [element.attr("id") for element in elements]
-    groups = groups_in([*filter(None, classes), *filter(None, ids)], "names")
+    groups = groups_in([*filter(None, classes), *filter(None, ids)], "names", _NAME_REACH)
     firsts = np.fromiter(compress(classes.values(), classes), np.int64)
     names = np.zeros(len(elements), np.int64)
     names[firsts] = groups[: len(firsts)]

@@ -78,8 +78,10 @@ def find_groups(characters: Array, starts: Array, ends: Array, words: Trie) -> A
     return found
 
 
-def groups_in(strings: list[str], section: str) -> Array:
+def groups_in(strings: list[str], section: str, reach: int = 1000) -> Array:
+    """The groups in the first `reach` characters of each string."""
     sizes = np.fromiter(map(len, strings), np.int64, len(strings))
     ends = sizes.cumsum()
+    starts = ends - sizes
     # A writable copy, or numba would compile the kernel a second time for read-only arrays.
-    return find_groups(code_points("".join(strings)).copy(), ends - sizes, ends, trie(section))
+    return find_groups(code_points("".join(strings)).copy(), starts, np.minimum(ends, starts + reach), trie(section))
