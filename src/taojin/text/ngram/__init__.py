@@ -1,0 +1,1 @@
+"""An n-gram language model over characters or tokens: train it, score with it, save it."""
