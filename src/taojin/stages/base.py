@@ -25,6 +25,9 @@ from taojin.text.compiled import Array
 
 Params = TypeVar("Params", bound=Section)
 
+SCORES = "scores.json"
+"""The asset in which a stage that trains models gives their held-out scores."""
+
 
 class _Uses(NamedTuple):
     folders: Sequence[str]
@@ -123,6 +126,10 @@ class ShardStage(Stage[Params]):
 
     def decide(self, signals: pa.Table) -> pa.Table:
         return Verdicts(len(signals)).enforce(self.limits(), signals).table()
+
+    def assets(self) -> dict[str, Path | None]:
+        """Files that the stage made, by their names in its folder. None for one that only other parameters make."""
+        return {}
 
     def stored_signals(self, shard: Shard) -> pa.Table:
         """What `decide` gets: the measurements but for edits, and the columns of `needs`."""

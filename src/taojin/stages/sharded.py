@@ -1,5 +1,6 @@
 """Run shard stages: measure through the cache, decide, and store. This is the one place that counts and saves."""
 
+import shutil
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from taojin.hashing import hash_values
+from taojin.paths import replacing
 from taojin.stages.base import CorpusStage, Job, ShardStage, SurveyStage
 from taojin.stages.routing import routed
 from taojin.store import cache
@@ -66,8 +68,20 @@ def run_together(job: Job, previous: StageManifest, group: list[Planned], is_las
             shards = [Shard(job.folder, index, list(previous.chain)) for index in range(len(tasks))]
             for shard, outcome, verdicts in zip(shards, column, stage.decide_all(job, shards), strict=True):
                 store_verdicts(shard, stage.name, verdicts, outcome)
+        _place_assets(job.folder, stage)
         previous = finish(job.folder, step, previous.chain, list(column), job.pool.cpu_seconds() - began)
     return previous
+
+
+def _place_assets(folder: RunFolder, stage: ShardStage[Any]) -> None:
+    """An earlier variant's assets go, unless the parameters now name them."""
+    for name, source in stage.assets().items():
+        path = folder.stage(stage.name) / name
+        if source:
+            with replacing(path) as copy:
+                shutil.copyfile(source, copy)
+        elif path.exists() and path.resolve() not in map(Path.resolve, stage.files().values()):
+            path.unlink()
 
 
 def _survey(job: Job, previous: StageManifest, stage: ShardStage[Any], step: Step) -> tuple[list[str], Iterable[Any]]:

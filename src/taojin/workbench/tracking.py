@@ -9,6 +9,7 @@ from filelock import FileLock
 
 from taojin.analysis.metrics import metrics
 from taojin.hashing import hash_values
+from taojin.stages.base import SCORES
 from taojin.stages.section import flatten
 from taojin.store.run import Run
 from taojin.text.excerpt import excerpt
@@ -62,7 +63,9 @@ def _hashes(run: Run) -> dict[str, str]:
 
 def _numbers(run: Run) -> dict[str, float]:
     costs = {f"{step.stage}.cpu_seconds": cost.cpu_seconds for step in run.manifest.steps if (cost := run.cost(step))}
-    return dict(flatten(metrics(run))) | costs
+    scores = {name: run.folder.stage(name) / SCORES for name in run.stages}
+    held_out = {f"{name}.held_out": json.loads(path.read_bytes()) for name, path in scores.items() if path.exists()}
+    return dict(flatten(metrics(run) | held_out)) | costs
 
 
 def _parameters(run: Run) -> dict[str, str]:

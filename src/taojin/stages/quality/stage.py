@@ -1,11 +1,138 @@
+from collections.abc import Iterable
+from itertools import repeat
+from pathlib import Path
+from typing import Any
+
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from taojin.stages.base import ShardStage
+from taojin.hashing import hash_file, hash_values
+from taojin.paths import locate
+from taojin.stages.base import CorpusStage, Job, SurveyStage, extra_version
+from taojin.stages.quality import neural, scorers, trusted, vote
+from taojin.stages.quality.outliers import Peers, character_diversity
 from taojin.stages.quality.params import QualityParams
+from taojin.stages.quality.scorers import SHIPPED, Sample
+from taojin.stages.reading.discovery import discover
+from taojin.stages.routing import SPOKEN
+from taojin.store.documents import joined
+from taojin.store.manifest import Fingerprint
+from taojin.store.parquet import column, read_table
+from taojin.store.shard import Shard
+from taojin.text.compiled import Array
+
+_TRAINED = ("classifier", "perplexity")
 
 
-class Quality(ShardStage[QualityParams]):
+class Quality(CorpusStage[QualityParams]):
     name = "quality"
+    libraries = ("fasttext-wheel", "opencc", "regex")
+    detectors = ("linear", "ngram")
+    models = tuple(path.name for path in SHIPPED.values())
+    needs = ("language", "content_type")
+
+    def __new__(cls, params: QualityParams | None = None, *_: Any, **__: Any) -> "Quality":
+        """Only training needs a survey, which costs a pass over the corpus."""
+        return super().__new__(TrainedQuality if params and params.trusted else cls)
+
+    def files(self) -> dict[str, Path]:
+        return self._named_models() | neural.model_files(self.params.neural)
+
+    def fingerprint(self) -> Fingerprint:
+        fingerprint = super().fingerprint()
+        if self.params.neural.model:
+            fingerprint.libraries.update({name: extra_version(name, "neural") for name in neural.LIBRARIES})
+        return fingerprint
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        return documents.select(["row"])
+        return self._score(documents, SHIPPED)
+
+    def decide(self, signals: pa.Table) -> pa.Table:
+        return vote.decide(self.params, signals)
+
+    def decide_all(self, job: Job, shards: list[Shard]) -> list[pa.Table]:
+        peers, verdicts, neural_scorer = Peers(), [], self._neural_scorer(job)
+        for shard in shards:
+            peers.add(self.stored_signals(shard))
+        for shard in shards:
+            signals = self.stored_signals(shard)
+            late = peers.z_scores(signals) | {"neural_perplexity": np.full(len(signals), np.nan)}
+            if neural_scorer:
+                texts = joined(Shard(shard.folder, shard.index, shard.stages).documents(), SPOKEN)  # let go after use
+                is_long = pc.greater_equal(signals["_tokens"], scorers.FEWEST_TOKENS).to_numpy()
+                late["neural_perplexity"] = neural_scorer.perplexities(texts, is_long)
+            columns = {name: vote.nullable(values) for name, values in late.items()}
+            verdicts.append(_beside(self.judge(shard, _beside(signals, columns)), columns))
+        return verdicts
+
+    def assets(self) -> dict[str, Path | None]:
+        return dict.fromkeys(trusted.ASSETS.values())
+
+    def _named_models(self) -> dict[str, Path]:
+        return {name: locate(path) for name in _TRAINED if (path := getattr(self.params, name).model)}
+
+    def _score(self, documents: pa.Table, models: dict[str, Path]) -> pa.Table:
+        sample, models = _sample(documents), models | self._named_models()
+        signals = {
+            "classifier_score": scorers.classifier_score(models["classifier"], self.params.classifier, sample),
+            **scorers.perplexities(models["perplexity"], sample),
+            "machine_score": scorers.linear_score(models["machine"], sample),
+            "character_diversity": character_diversity(sample.texts),
+        }
+        return pa.table({"_tokens": sample.symbols.lengths} | {k: vote.nullable(v) for k, v in signals.items()})
+
+    def _neural_scorer(self, job: Job) -> neural.NeuralScorer | None:
+        if not self.params.neural.model:
+            return None
+        made = self.fingerprint()
+        identity = [made.code, made.libraries, [made.files[name] for name in neural.model_files(self.params.neural)]]
+        return neural.NeuralScorer(self.params.neural, identity, _lasting(job) / "neural.sqlite")
+
+
+class TrainedQuality(Quality, SurveyStage[QualityParams]):
+    """With `quality.trusted`. The survey draws the negatives, and the findings are the hashes of the trained models."""
+
+    reads_files = True
+    _trained: Path
+
+    def files(self) -> dict[str, Path]:
+        found = discover(self.params.trusted or [])
+        return super().files() | {f"trusted/{name}": path for name, path in found.items()}
+
+    def surveying(self) -> object:
+        return self.params.training.model_dump()
+
+    def survey(self, documents: pa.Table) -> pa.Table:
+        training = self.params.training
+        drawn = trusted.lowest([trusted.lots(_sample(documents), training.seed)], training.negatives)
+        return pa.Table.from_pylist([row._asdict() for row in drawn], trusted.DRAWN)
+
+    def findings(self, job: Job, surveys: list[Path]) -> Iterable[Array]:
+        drawn = ((trusted.Drawn(**row) for row in read_table(path).to_pylist()) for path in surveys)
+        negatives = trusted.lowest(drawn, self.params.training.negatives)
+        key = hash_values(self.fingerprint().model_dump(), self.surveying(), *(row.lot for row in negatives))
+        self._trained = _lasting(job) / key
+        assets = [self._trained / name for name in trusted.ASSETS.values()]
+        if not all(path.exists() for path in assets):
+            trusted.train(self.params.trusted or [], negatives, self.params.training, self._trained)
+        return repeat(np.array([hash_file(path) for path in assets]))
+
+    def measure_with(self, documents: pa.Table, findings: Array) -> pa.Table:
+        return self._score(documents, SHIPPED | {name: self._trained / trusted.ASSETS[name] for name in _TRAINED})
+
+    def assets(self) -> dict[str, Path | None]:
+        return {name: self._trained / name for name in trusted.ASSETS.values()}
+
+
+def _sample(documents: pa.Table) -> Sample:
+    return Sample.of(joined(documents, SPOKEN), column(documents, "language"), column(documents, "content_type"))
+
+
+def _beside(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def _lasting(job: Job) -> Path:
+    """Beside the shard cache, which a finished `clean` empties. It is as safe to delete."""
+    return job.folder.cache.with_name("quality")

@@ -1,0 +1,135 @@
+import json
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from taojin.analysis import cards, figures
+from taojin.analysis.examples import Grouping, draw, where
+from taojin.analysis.figures import GOLD, INK, RED, Picture
+from taojin.analysis.html import Html
+from taojin.analysis.signals import sample_signals, tally_signal
+from taojin.analysis.views.base import View
+from taojin.stages.base import SCORES
+from taojin.stages.pipeline import rebuild
+from taojin.stages.quality.scorers import MACHINE_FLAG
+from taojin.stages.section import flatten
+from taojin.store.parquet import column
+from taojin.store.shard import kept
+
+FAR = 3.5  # the z-score beyond which Iglewicz and Hoaglin call a value an outlier
+_OPINIONS = ("classifier_score", "relative_perplexity", "order_gain")
+_SIGNALS = ("quality_score", *_OPINIONS, "neural_perplexity", "machine_score", "length_z", "diversity_z")
+_RATIOS = ("relative_perplexity", "order_gain", "neural_perplexity")
+_POINTS = 5000
+
+
+class QualityView(View):
+    @cached_property
+    def _signals(self) -> pa.Table:
+        return sample_signals(self.version)
+
+    def models(self) -> Html:
+        """The held-out scores of the models that were trained on trusted text, or else the names of those in use."""
+        path, made = self.version.folder.stage(self.version.stage) / SCORES, self.version.steps[-1].fingerprint
+        if path.exists():
+            scores = [(name, round(value, 3)) for name, value in flatten(json.loads(path.read_bytes()))]
+            return Html("pairs", scores, "Trained on trusted text", "Held-out score")
+        return Html("pairs", [(name, sha[:12]) for name, sha in (made.models | made.files).items()], "Model", "SHA-256")
+
+    def limits(self) -> Picture:
+        """Every signal that some document has. Red is what the vote dropped, which is less than lies beyond a limit."""
+        names = [name for name in _SIGNALS if self._signals[name].null_count < len(self._signals)]
+        rows, stays = -(-len(names) // 4), kept(self._signals)
+
+        def paint(figure: Figure) -> None:
+            for place, name in enumerate(names, 1):
+                axes, values = figure.add_subplot(rows, 4, place), self._signals[name].to_numpy()
+                known, bounds = values[~np.isnan(values)], self._bounds(name)
+                low, high = min([known.min(), *bounds]), max([known.max(), *bounds])
+                edges = (
+                    np.geomspace(low / 1.1, high * 1.1, 41) if name in _RATIOS else np.linspace(low, high + 0.01, 41)
+                )
+                for part, colour in ((values, GOLD), (values[~stays], RED)):
+                    axes.stairs(np.histogram(part[~np.isnan(part)], edges)[0], edges, fill=True, color=colour)
+                for bound in bounds:
+                    axes.axvline(bound, color=INK, linestyle="--", linewidth=1)
+                axes.set(title=f"{name}\n{len(known):,} scored", ylim=(0.6, max(len(known), 10) * 1.3), yscale="log")
+                axes.set_xscale("log" if name in _RATIOS else "linear")
+                _plain_ticks(axes)
+
+        return Picture(paint, 0.4 + 2.1 * rows)
+
+    def agreement(self) -> Picture:
+        """Each scorer against each other one."""
+        shown = self._signals.take(np.random.default_rng(0).permutation(len(self._signals))[:_POINTS])
+        shown, pairs = shown.filter(shown["order_gain"].is_valid()), [(1, 0), (2, 0), (1, 2)]
+        stays = kept(shown)
+
+        def paint(figure: Figure) -> None:
+            for place, pair in enumerate(pairs, 1):
+                axes, names = figure.add_subplot(1, 3, place), [_OPINIONS[at] for at in pair]
+                x, y = (shown[name].to_numpy() for name in names)
+                for part, colour in ((stays, GOLD), (~stays, RED)):
+                    axes.scatter(x[part], y[part], 8, colour, alpha=0.5, linewidths=0, rasterized=True)
+                for name, line, scale in zip(names, (axes.axvline, axes.axhline), ("xscale", "yscale"), strict=True):
+                    for bound in self._bounds(name):
+                        line(bound, color=INK, linestyle="--", linewidth=1)
+                    axes.set(**{scale: "log" if name in _RATIOS and len(shown) else "linear"})
+                axes.set(xlabel=names[0], ylabel=names[1])
+                _plain_ticks(axes)
+
+        return Picture(paint, 3)
+
+    def objectors(self) -> Picture:
+        tally = tally_signal(self.version, "quality_objectors")
+        counts = Counter({" + ".join(names.split()): count for names, count in tally.items() if names})
+        return figures.bars(counts, "documents, by the scorers that object to them")
+
+    def disagreements(self, count: int = 3) -> Html:
+        """Documents that stayed although a scorer objected."""
+
+        def outvoted(signals: pa.Table) -> pa.Array:
+            objectors = column(signals, "quality_objectors")
+            return pc.if_else(pc.and_(pc.not_equal(objectors, ""), kept(signals)), objectors, None)
+
+        return Html("groups", self._cards(outvoted, count, *_OPINIONS))
+
+    def outliers(self, count: int = 2) -> Html:
+        groups: dict[str, list[cards.Card]] = {}
+        for name in ("length_z", "diversity_z"):
+            groups |= self._beyond(name, "greater", FAR, count) | self._beyond(name, "less", -FAR, count)
+        return Html("groups", groups)
+
+    def machine(self, count: int = 3) -> Html:
+        return Html("groups", self._beyond("machine_score", "greater", MACHINE_FLAG, count))
+
+    def _beyond(self, name: str, side: str, level: float, count: int) -> dict[str, list[cards.Card]]:
+        test = getattr(pc, side)
+        share = pc.mean(test(self._signals[name], level)).as_py() or 0
+        title = f"{name} {side} than {level:g}: {share:.1%} of those scored"
+        return self._cards(where(lambda signals: test(signals[name], level), title), count, name)
+
+    def _cards(self, grouping: Grouping, count: int, *signals: str) -> dict[str, list[cards.Card]]:
+        def note(values: dict[str, float | None]) -> str:
+            return ", ".join(f"{name} {values[name]:.3g}" for name in signals if values[name] is not None)
+
+        return {
+            group: [cards.Card(one.id, one.source, one.line, note(one.signals), [(one.after, 0)]) for one in examples]
+            for group, examples in sorted(draw(self.version, grouping, count).items())
+        }
+
+    def _bounds(self, signal: str) -> list[float]:
+        limits = rebuild(self.version.steps[-1]).limits()
+        return [limit.bound for limit in limits if limit.signal == signal and (limit.bound or signal not in _RATIOS)]
+
+
+def _plain_ticks(axes: Axes) -> None:
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter("{x:,g}")
+        axis.set_minor_locator(NullLocator())

@@ -1,0 +1,106 @@
+"""What each model makes of a text. NaN where it has nothing to say."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from taojin.errors import TaojinError
+from taojin.hashing import PACKAGE
+from taojin.stages.quality.params import ClassifierParams
+from taojin.text.compiled import Array
+from taojin.text.language.model_file import is_classifier
+from taojin.text.linear.model import LinearModel, sigmoid
+from taojin.text.ngram.model import NgramModel
+from taojin.text.ngram.symbols import Symbols, words_and_marks
+
+Model = TypeVar("Model")
+
+SHIPPED = {
+    "classifier": PACKAGE / "models" / "quality-classifier.npz",
+    "perplexity": PACKAGE / "models" / "quality-perplexity.npz",
+    "machine": PACKAGE / "models" / "machine-classifier.npz",
+}
+MACHINE_FLAG = 0.9
+FEWEST_TOKENS, MOST_TOKENS = 16, 384
+_DOUBT_TOKENS = 40  # a text of this length gets half its log-odds
+_FASTTEXT_CHARS = 10_000
+
+
+class Sample(NamedTuple):
+    """A shard's texts, tokenized once for every scorer."""
+
+    texts: pa.Array
+    symbols: Symbols
+    languages: pa.Array
+    scorable: Array
+
+    @classmethod
+    def of(cls, texts: pa.Array, languages: pa.Array, types: pa.Array) -> "Sample":
+        symbols, is_code = tokens(texts), pc.equal(types, "code").to_numpy(zero_copy_only=False)
+        return cls(texts, symbols, languages, (symbols.lengths >= FEWEST_TOKENS) & ~is_code)
+
+    def by_language(self, known: Mapping[str, float]) -> Array:
+        """Each text's entry in `known`. NaN if it has none, or cannot be scored."""
+        entry = pc.index_in(self.languages, pa.array(list(known), self.languages.type)).fill_null(-1).to_numpy()
+        return np.where(self.scorable, np.array([*known.values(), np.nan])[entry], np.nan)
+
+
+def tokens(texts: pa.Array) -> Symbols:
+    return words_and_marks(texts, MOST_TOKENS)
+
+
+def certainty(symbols: Symbols) -> Array:
+    """A mean over few tokens strays further, so it counts for less."""
+    return symbols.lengths / (symbols.lengths + _DOUBT_TOKENS)
+
+
+def linear_score(path: Path, sample: Sample) -> Array:
+    model = _loaded(LinearModel.load, path)
+    return sigmoid(model.log_odds(sample.symbols) * certainty(sample.symbols) + sample.by_language(model.languages))
+
+
+def classifier_score(path: Path, params: ClassifierParams, sample: Sample) -> Array:
+    if path.suffix == ".npz":
+        return linear_score(path, sample)
+    model = _loaded(_load_fasttext, path)
+    if params.good_label not in model.labels:
+        raise TaojinError(f"Set quality.classifier.good_label to one of {', '.join(model.labels[:10])}.")
+    scores = sample.by_language(dict.fromkeys(params.languages or sample.languages.unique().to_pylist(), 0.0))
+    known = np.flatnonzero(scores == 0)
+    for at, text in zip(known, pc.utf8_slice_codeunits(sample.texts, 0, _FASTTEXT_CHARS).take(known), strict=True):
+        # The wrapper's own `predict` fails under numpy 2.
+        predicted = model.f.predict(" ".join(text.as_py().split()) + "\n", -1, 0.0, "replace")
+        scores[at] = sum(min(chance, 1) for chance, label in predicted if label == params.good_label)
+    return scores
+
+
+def perplexities(path: Path, sample: Sample) -> dict[str, Array]:
+    model = _loaded(NgramModel.load, path)
+    if not model.typical_bits:
+        raise TaojinError(f"{path} knows no language. Name a perplexity.npz that quality.trusted made.")
+    typical = sample.by_language(model.typical_bits)
+    lengths = np.where(np.isnan(typical), np.nan, sample.symbols.lengths)
+    bits, alone = (total / lengths for total in model.bits(sample.symbols))
+    return {"perplexity": 2**bits, "relative_perplexity": 2 ** (bits - typical), "order_gain": 2 ** (alone - bits)}
+
+
+def _load_fasttext(path: Path) -> Any:
+    import fasttext
+
+    if not is_classifier(path):
+        raise TaojinError(f"{path} is not a whole fastText classifier.")
+    return fasttext.FastText._FastText(str(path))  # `load_model` prints a warning
+
+
+def _loaded(load: Callable[[Path], Model], path: Path) -> Model:
+    return _cached(load, path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _cached(load: Callable[[Path], Any], path: Path, _changed: int) -> Any:
+    return load(path)
