@@ -15,15 +15,15 @@ from taojin.stages.quality.outliers import Peers
 
 CHINESE = [text for text in articles() if len(text) > 150 and text.count("的") > 2]
 SPARED = {
-    "classical": "盖闻操斤者必审其理，执辔者先察其途。神疲则思涩，气壅则辞枯；砥砺过甚，锋锷反摧。是以哲匠运心，张弛有节，"
-    "倦则掩卷而息，兴至而后濡毫。岂必销铄肌骨，矻矻穷年，然后谓之勤哉？",
+    "classical": "盖闻操斤者必审其理，执辔者先察其途。神疲则思涩，气壅则辞枯；砥砺过甚，锋锷反摧。"
+    "是以哲匠运心，张弛有节，倦则掩卷而息，兴至而后濡毫。岂必销铄肌骨，矻矻穷年，然后谓之勤哉？",
     "names": "本刊衷心感谢以下审稿人："
     + " ".join(a + b for a in "赵钱孙李周吴郑王" for b in ("启堉", "麒", "沧浦", "忻")),
 }
 UNSCORED = {
     "short": "很好，下次再来。",
     "empty of tokens": "。",
-    "french": "Le petit village se réveille lentement, et les pêcheurs préparent déjà leurs filets sur le quai du port.",
+    "french": "Le petit village se réveille lentement, et les pêcheurs préparent déjà leurs filets sur le quai.",
     "code": "import os\n\ndef size(path):\n    return os.stat(path).st_size\n\nprint(size('a'))\nprint(size('b'))\n",
 }
 

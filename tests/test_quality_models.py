@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from taojin.errors import TaojinError
+from taojin.stages.quality.machine import BREATH, REACH, long_windedness, recurrence
 from taojin.stages.quality.outliers import character_diversity
 from taojin.text.linear import training as linear
 from taojin.text.linear.model import LinearModel, features
@@ -107,3 +108,14 @@ def test_the_folded_model_scores_as_fasttext_does():
     assert linear.auroc(model.log_odds(texts), labels) == 1
     plain = [model.scale * model.weights[buckets].mean() for buckets in features(texts).split()]
     assert model.log_odds(texts) == pytest.approx(plain)
+
+
+@given(st.text("金木水火土，。", max_size=150))
+def test_habits_follow_their_definitions(text):
+    symbols = words_and_marks(pa.array(["金木", text, "水" * 20]), 1000)
+    found = symbols.split()[1].tolist()
+    recurring = sum(symbol in found[max(at - REACH, 0) : at] for at, symbol in enumerate(found))
+    chances = sum(min(at / REACH, 1) for at in range(len(found)))
+    assert recurrence(symbols)[1] == pytest.approx(recurring / max(chances, 1))
+    late = sum(max(len(clause) - BREATH, 0) for clause in regex.split("[，。]", text))
+    assert long_windedness(symbols)[1] == pytest.approx(late / max(len(found), 1))

@@ -17,7 +17,7 @@ from taojin.analysis.signals import sample_signals, tally_signal
 from taojin.analysis.views.base import View
 from taojin.stages.base import SCORES
 from taojin.stages.pipeline import rebuild
-from taojin.stages.quality.scorers import MACHINE_FLAG
+from taojin.stages.quality.machine import FLAG
 from taojin.stages.section import flatten
 from taojin.store.parquet import column
 from taojin.store.shard import kept
@@ -107,7 +107,7 @@ class QualityView(View):
         return Html("groups", groups)
 
     def machine(self, count: int = 3) -> Html:
-        return Html("groups", self._beyond("machine_score", "greater", MACHINE_FLAG, count))
+        return Html("groups", self._beyond("machine_score", "greater", FLAG, count))
 
     def _beyond(self, name: str, side: str, level: float, count: int) -> dict[str, list[cards.Card]]:
         test = getattr(pc, side)

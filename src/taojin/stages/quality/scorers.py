@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE
+from taojin.stages.quality.machine import MachineModel
 from taojin.stages.quality.params import ClassifierParams
 from taojin.text.compiled import Array
 from taojin.text.language.model_file import is_classifier
@@ -25,7 +26,6 @@ SHIPPED = {
     "perplexity": PACKAGE / "models" / "quality-perplexity.npz",
     "machine": PACKAGE / "models" / "machine-classifier.npz",
 }
-MACHINE_FLAG = 0.9
 FEWEST_TOKENS, MOST_TOKENS = 16, 384
 _DOUBT_TOKENS = 40  # a text of this length gets half its log-odds
 _FASTTEXT_CHARS = 10_000
@@ -59,14 +59,19 @@ def certainty(symbols: Symbols) -> Array:
     return symbols.lengths / (symbols.lengths + _DOUBT_TOKENS)
 
 
-def linear_score(path: Path, sample: Sample) -> Array:
-    model = _loaded(LinearModel.load, path)
-    return sigmoid(model.log_odds(sample.symbols) * certainty(sample.symbols) + sample.by_language(model.languages))
+def machine_score(path: Path, sample: Sample) -> Array:
+    model = _loaded(MachineModel.load, path)
+    blends = np.array(list(model.blends.values())).T
+    weights = [sample.by_language(dict(zip(model.blends, row, strict=True))) for row in blends]
+    log_odds = (model.evidence(sample.symbols) * weights).sum(axis=0)
+    return sigmoid(log_odds * certainty(sample.symbols) + sample.by_language(model.languages))
 
 
 def classifier_score(path: Path, params: ClassifierParams, sample: Sample) -> Array:
     if path.suffix == ".npz":
-        return linear_score(path, sample)
+        linear = _loaded(LinearModel.load, path)
+        log_odds = linear.log_odds(sample.symbols) * certainty(sample.symbols)
+        return sigmoid(log_odds + sample.by_language(linear.languages))
     model = _loaded(_load_fasttext, path)
     if params.good_label not in model.labels:
         raise TaojinError(f"Set quality.classifier.good_label to one of {', '.join(model.labels[:10])}.")

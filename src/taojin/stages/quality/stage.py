@@ -77,7 +77,7 @@ class Quality(CorpusStage[QualityParams]):
         signals = {
             "classifier_score": scorers.classifier_score(models["classifier"], self.params.classifier, sample),
             **scorers.perplexities(models["perplexity"], sample),
-            "machine_score": scorers.linear_score(models["machine"], sample),
+            "machine_score": scorers.machine_score(models["machine"], sample),
             "character_diversity": character_diversity(sample.texts),
         }
         return pa.table({"_tokens": sample.symbols.lengths} | {k: vote.nullable(v) for k, v in signals.items()})

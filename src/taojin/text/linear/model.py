@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from taojin.text.tokens import combine
 
 BUCKETS = 1 << 19
 _SEED = np.uint64(0x13198A2E03707344)
-_KIND = "linear classifier"
 
 
 @dataclass(frozen=True)
@@ -24,6 +23,7 @@ class LinearModel:
     bias: float = 0.0
     languages: dict[str, float] = field(default_factory=dict)
     """The languages that it knows, each with what to add to the log-odds of its texts."""
+    kind: ClassVar[str] = "linear classifier"
 
     @classmethod
     def of(cls, weights: Array, bias: float = 0.0) -> Self:
@@ -35,11 +35,11 @@ class LinearModel:
 
     def save(self, path: Path) -> None:
         facts = {name: value for name, value in vars(self).items() if name != "weights"}
-        archive.write(path, _KIND, self.weights, facts)
+        archive.write(path, self.kind, self.weights, facts)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        weights, facts = archive.read(path, _KIND, np.int16)
+        weights, facts = archive.read(path, cls.kind, np.int16)
         return cls(weights, **facts)
 
 

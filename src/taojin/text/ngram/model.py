@@ -77,7 +77,7 @@ def _look_up(grams: Array, count: int, table: Array, entries: Array) -> None:
 
 @kernel
 def _costs(values: Array, offsets: Array, table: Array, order: int, unseen_cost: int) -> Array:
-    """An order at a time: a symbol costs what its n-gram does, or else what it did before plus its context's backoff."""
+    """An order at a time: a symbol costs what its n-gram does, or else its last cost plus its context's backoff."""
     totals, room = np.zeros((2, len(offsets) - 1)), 1
     for text in range(len(offsets) - 1):
         room = max(room, offsets[text + 1] - offsets[text])

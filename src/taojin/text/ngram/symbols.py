@@ -14,7 +14,7 @@ from taojin.text.utf8 import CODE_POINTS, buffers, decode
 WINDOWS = 4
 _SPACE, _DIGIT, _LETTER, _MARK = 1, 2, 4, 8
 _KIND_BITS = 4
-_NUMBER = 1
+_NUMBER = np.int64(1)
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _SAME_MARKS = ("'‘’", '"“”「」『』', "-‐‑")  # which of them a text uses says where it was typed, and no more
 
@@ -91,7 +91,7 @@ def _read_windows(data: Array, offsets: Array, table: Array, per_window: int, va
 @kernel
 def _read(data: Array, at: int, stop: int, table: Array, values: Array, count: int, enough: int) -> tuple[int, int]:
     """Append tokens until there are `enough`. Return where reading stopped, and how many there are."""
-    mark, repeats = 0, 0
+    mark, repeats = np.int64(0), 0
     while at < stop and count < enough:
         code, at = decode(data, at)
         entry = np.int64(table[np.uint64(code)])
@@ -102,7 +102,7 @@ def _read(data: Array, at: int, stop: int, table: Array, values: Array, count: i
             if repeats > 1:
                 continue
         else:
-            mark = 0
+            mark = np.int64(0)
         if entry & (_DIGIT | _LETTER):
             word, kinds = combine(np.uint64(0), entry), entry
             while at < stop:

@@ -5,6 +5,8 @@
 The first term is left out for an n-gram that was pruned, and backoff(h) is whatever makes the sum 1.
 """
 
+from typing import Any
+
 import numpy as np
 
 from taojin.text.compiled import Array, kernel
@@ -19,7 +21,7 @@ _MOVES = 500
 
 
 def train(texts: Symbols, order: int = 5, min_count: int = 1, alphabet: int = CODE_POINTS) -> NgramModel:
-    """Keep each symbol, and each longer n-gram seen `min_count` times. What is left over goes evenly to `alphabet` symbols.
+    """Keep each symbol, and each longer n-gram seen `min_count` times. `alphabet` symbols share what is left over.
 
     >>> from taojin.text.ngram.symbols import characters
     >>> model = train(characters(["淘尽黄沙始见金"] * 9))
@@ -82,7 +84,7 @@ def _fill(keys: Array, payloads: Array, table: Array) -> bool:
                 return False
             tag, first, second = places(keys[homeless], len(table))
             dice, moves = mix(dice), moves + 1
-            slot = np.int64(first if dice & np.uint64(BUCKET) else second) + np.int64(dice % np.uint64(BUCKET))
+            slot: Any = np.int64(first if dice & np.uint64(BUCKET) else second) + np.int64(dice % np.uint64(BUCKET))
             for bucket in (np.int64(second), np.int64(first)):
                 for free in range(bucket, bucket + BUCKET):
                     slot = free if owners[free] < 0 else slot
