@@ -87,6 +87,7 @@ def test_machine_score_and_outliers_drop_only_on_request(source, tmp_path):
         ({"classifier_score": 0.01}, {}, None),
         ({"classifier_score": 0.01}, {"classifier.votes": 2}, "min_classifier_score"),
         ({"classifier_score": 0.01, "relative_perplexity": 0.01}, {}, "min_classifier_score"),
+        ({"classifier_score": 0.01, "relative_perplexity": 30.0, "order_gain": 0.4}, {}, None),  # ornate old prose
         ({"relative_perplexity": 0.01}, {"vote.needed": 1}, "min_relative_perplexity"),
         ({"relative_perplexity": 99.0, "order_gain": 0.1}, {}, "max_relative_perplexity"),
         ({"relative_perplexity": 99.0, "order_gain": 0.1}, {"vote.needed": None}, None),

@@ -51,8 +51,8 @@ class ClassifierParams(Opinion):
 
 
 class PerplexityParams(Opinion):
-    max_relative_perplexity: Number = 15
-    """Perplexity, as a multiple of that of typical good text in its language."""
+    max_relative_perplexity: Number = 40
+    """Perplexity, as a multiple of that of typical good text in its language. Classical Chinese reaches 30."""
     min_relative_perplexity: Number = 0.05
     """Perplexity, as a multiple of that of typical good text in its language."""
     model: str | None = None
