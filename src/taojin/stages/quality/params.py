@@ -40,7 +40,7 @@ class Opinion(Scorer):
 
 
 class ClassifierParams(Opinion):
-    min_classifier_score: Share = 0.05
+    min_classifier_score: Share = 0.15
     """The classifier's probability that the text is good."""
     model: str | None = None
     """A classifier.npz from an earlier run, or a fastText .bin or .ftz file. null: the shipped or trained one."""

@@ -17,6 +17,7 @@ from taojin.stages.quality.scorers import SHIPPED, Sample
 from taojin.stages.reading.discovery import discover
 from taojin.stages.routing import SPOKEN
 from taojin.store.documents import joined
+from taojin.store.folder import RunFolder
 from taojin.store.manifest import Fingerprint
 from taojin.store.parquet import column, read_table
 from taojin.store.shard import Shard
@@ -52,7 +53,8 @@ class Quality(CorpusStage[QualityParams]):
         return vote.decide(self.params, signals)
 
     def decide_all(self, job: Job, shards: list[Shard]) -> list[pa.Table]:
-        peers, verdicts, neural_scorer = Peers(), [], self._neural_scorer(job)
+        # The shards' own folder holds the scores so far, also when a sweep asks from a temporary one.
+        peers, verdicts, neural_scorer = Peers(), [], self._neural_scorer(shards[0].folder)
         for shard in shards:
             peers.add(self.stored_signals(shard))
         for shard in shards:
@@ -82,12 +84,12 @@ class Quality(CorpusStage[QualityParams]):
         }
         return pa.table({"_tokens": sample.symbols.lengths} | {k: vote.nullable(v) for k, v in signals.items()})
 
-    def _neural_scorer(self, job: Job) -> neural.NeuralScorer | None:
+    def _neural_scorer(self, folder: RunFolder) -> neural.NeuralScorer | None:
         if not self.params.neural.model:
             return None
         made = self.fingerprint()
         identity = [made.code, made.libraries, [made.files[name] for name in neural.model_files(self.params.neural)]]
-        return neural.NeuralScorer(self.params.neural, identity, _lasting(job) / "neural.sqlite")
+        return neural.NeuralScorer(self.params.neural, identity, _lasting(folder) / "neural.sqlite")
 
 
 class TrainedQuality(Quality, SurveyStage[QualityParams]):
@@ -112,7 +114,7 @@ class TrainedQuality(Quality, SurveyStage[QualityParams]):
         drawn = ((trusted.Drawn(**row) for row in read_table(path).to_pylist()) for path in surveys)
         negatives = trusted.lowest(drawn, self.params.training.negatives)
         key = hash_values(self.fingerprint().model_dump(), self.surveying(), *(row.lot for row in negatives))
-        self._trained = _lasting(job) / key
+        self._trained = _lasting(job.folder) / key
         assets = [self._trained / name for name in trusted.ASSETS.values()]
         if not all(path.exists() for path in assets):
             trusted.train(self.params.trusted or [], negatives, self.params.training, self._trained)
@@ -133,6 +135,6 @@ def _beside(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
 
 
-def _lasting(job: Job) -> Path:
+def _lasting(folder: RunFolder) -> Path:
     """Beside the shard cache, which a finished `clean` empties. It is as safe to delete."""
-    return job.folder.cache.with_name("quality")
+    return folder.cache.with_name("quality")
