@@ -130,7 +130,48 @@ rules:
   custom: {}                           # Your own rules, each a pattern or a Python function. See docs/rules.md.
 
 quality:
-  placeholder: true                    # To be replaced by the real ones.
+  trusted: null                        # Files or folders of text that you trust. The classifier and the n-gram model are then trained on it.
+  training:
+    passages: 20000                    # The most passages of trusted text to learn from. A passage has about 1,000 bytes.
+    negatives: 3000                    # The most documents of the input to set against them.
+    seed: 0                            # For both samples, and for fastText.
+  vote:
+    needed: 2.0                        # Votes that drop a document. A scorer casts its own when one of its limits is broken. null: only report.
+    types: [prose, post]               # The content types on which classifier, perplexity and order vote.
+    shortest_tokens: 50                # They do not vote on a shorter text.
+  classifier:
+    votes: 1.0                         # Cast when one of these limits is broken.
+    weight: 1.0                        # Its part in quality_score.
+    min_classifier_score: 0.15         # The classifier's probability that the text is good.
+    model: null                        # A classifier.npz from an earlier run, or a fastText .bin or .ftz file. null: the shipped or trained one.
+    good_label: null                   # For a fastText file: the label of good text, such as __label__hq.
+    languages: null                    # For a fastText file: the languages that it knows, as in the ledger. null: all.
+  perplexity:
+    votes: 1.0                         # Cast when one of these limits is broken.
+    weight: 1.0                        # Its part in quality_score.
+    max_relative_perplexity: 40.0      # Perplexity, as a multiple of that of typical good text in its language. Classical Chinese reaches 30.
+    min_relative_perplexity: 0.05      # Perplexity, as a multiple of that of typical good text in its language.
+    model: null                        # A perplexity.npz from an earlier run. null: the shipped or trained one.
+  order:
+    votes: 1.0                         # Cast when one of these limits is broken.
+    weight: 1.0                        # Its part in quality_score.
+    min_order_gain: 0.35               # How many times likelier a token is for the two before it. Shuffled Chinese has about 0.2.
+  neural:
+    votes: 2.0                         # Cast when one of these limits is broken.
+    model: null                        # A causal language model: its name on Hugging Face, or a folder. Needs the extra `neural`.
+    revision: main                     # Its branch, tag or commit. Only a commit is sure to give the same result next year.
+    tokens: 512                        # How much of each text's beginning it reads.
+    max_neural_perplexity: null        # Perplexity under the neural model.
+    min_neural_perplexity: null        # Perplexity under the neural model.
+  outliers:
+    votes: 2.0                         # Cast when one of these limits is broken.
+    min_length_z: null                 # Robust z-score of log length, within the document's language and type.
+    max_length_z: null                 # Robust z-score of log length, within the document's language and type.
+    min_diversity_z: null              # Robust z-score of character diversity, within the document's language and type.
+    max_diversity_z: null              # Robust z-score of character diversity, within the document's language and type.
+  machine:
+    votes: 2.0                         # Cast when one of these limits is broken.
+    max_machine_score: null            # How much the text reads as if a model wrote it. The notebook flags it above 0.9.
 
 safety:
   pii:

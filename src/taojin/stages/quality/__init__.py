@@ -1,0 +1,1 @@
+"""Score text with a classifier and language models, and let them vote."""
