@@ -1,8 +1,20 @@
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from taojin.analysis import cards, figures
+from taojin.analysis.cards import Card
+from taojin.analysis.examples import Example, draw, where
 from taojin.analysis.figures import Picture
 from taojin.analysis.html import Html
-from taojin.analysis.signals import sum_signals
+from taojin.analysis.signals import signal_tables, sum_signals
 from taojin.analysis.views.base import View
+from taojin.stages.safety.harm.judging import REASON
+from taojin.store.parquet import column
+from taojin.store.shard import tally
+
+_SUSPECT = 0.25
 
 
 class SafetyView(View):
@@ -11,3 +23,47 @@ class SafetyView(View):
 
     def masked(self, count: int = 5) -> Html:
         return Html("cards", cards.masked(self.version, count))
+
+    def categories(self) -> Picture:
+        counts: Counter[str] = sum(
+            (tally(_category(table).drop_null()) for table in signal_tables(self.version)), Counter()
+        )
+        return figures.bars(counts, "documents dropped as harmful")
+
+    def terms(self, count: int = 15) -> Html:
+        """The terms found in most dropped documents, then those found in most kept ones."""
+        dropped: Counter[str] = Counter()
+        kept: Counter[str] = Counter()
+        for shard in self.version.shards():
+            terms = column(shard.measured("safety", "_harm_terms"), "_harm_terms")
+            gone = _category(shard.verdicts("safety")).is_valid()
+            dropped += tally(terms.filter(gone).flatten())
+            kept += tally(terms.filter(pc.invert(gone)).flatten())
+        shown = dict(dropped.most_common(count) + kept.most_common(count))
+        rows = [(term, f"{dropped[term]:,} dropped, {kept[term]:,} kept") for term in shown]
+        return Html("pairs", rows, "Term", "Documents that hold it")
+
+    def harmful(self, count: int = 2) -> Html:
+        """By category, each from its worst passage on."""
+        drawn = draw(self.version, _category, count)
+        return Html("groups", {category: list(map(_card, drawn[category])) for category in sorted(drawn)})
+
+    def near_misses(self, count: int = 3) -> Html:
+        close = where(lambda signals: pc.and_(signals["reason"].is_null(), pc.greater(signals["harm_score"], _SUSPECT)))
+        return Html("cards", list(map(_card, draw(self.version, close, count).get("", []))))
+
+
+def _category(signals: pa.Table) -> pa.Array:
+    """Null unless the document was dropped as harmful."""
+    gone = pc.equal(column(signals, "reason"), REASON)
+    return pc.if_else(gone, column(signals, "harm_category"), pa.scalar(None, pa.string()))
+
+
+def _card(example: Example) -> Card:
+    signals = example.signals
+    # The place is in the raw text, but only the masked text may be shown.
+    start = signals["_harm_place"] * len(example.after) // max(len(example.before), 1)
+    if (at := example.after.find(example.before[signals["_harm_place"] :][:12], max(start - 500, 0))) >= 0:
+        start = at
+    note = f"{signals['harm_category']} {signals['harm_score']:.2f}"
+    return Card(example.id, example.source, example.line, note, [(example.after, start)])

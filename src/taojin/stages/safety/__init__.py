@@ -1,1 +1,1 @@
-"""Mask personal data."""
+"""Mask personal data, and drop harmful text."""

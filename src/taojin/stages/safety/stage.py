@@ -1,25 +1,37 @@
 from pathlib import Path
+from typing import ClassVar
 
 import pyarrow as pa
 
 from taojin.stages.base import ShardStage
+from taojin.stages.safety.harm import judging
 from taojin.stages.safety.params import SafetyParams
 from taojin.stages.safety.personal import masking
 from taojin.stages.verdicts import Verdicts
+from taojin.store.manifest import Step
 
 
 class Safety(ShardStage[SafetyParams]):
     name = "safety"
-    detectors = ("names", "pii")
-    models = masking.MODELS
-    reasons = masking.REASONS
+    libraries = ("chardet", "fasttext-wheel", "opencc", "regex")
+    detectors = ("harm", "pii")
+    models = ("harm.npz",)
+    reasons: ClassVar[dict[str, str]] = judging.REASONS
 
     def files(self) -> dict[str, Path]:
-        return masking.files(self.params.pii)
+        return judging.files(self.params.harm)
+
+    def plan(self, parent: str) -> Step:
+        step = super().plan(parent)
+        if judging.files(self.params.harm):
+            judging.tools(self.params.harm)  # a wrong file fails now, not after the earlier stages
+        return step
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        return pa.table(masking.measure(documents, self.params.pii))
+        # Both see the raw text: contact details are evidence of an advertisement.
+        return pa.table(judging.measure(documents, self.params.harm) | masking.measure(documents, self.params.pii))
 
     def decide(self, signals: pa.Table) -> pa.Table:
-        masking.decide(verdicts := Verdicts(len(signals)), signals, self.params.pii)
-        return verdicts.table()
+        verdicts = Verdicts(len(signals))
+        harm = judging.decide(verdicts, signals, self.params.harm)
+        return verdicts.table(**harm)

@@ -1,0 +1,1 @@
+"""Drop spam and abuse."""

@@ -1,0 +1,58 @@
+"""A linear classifier over a window's shapes and pairs of shapes, and how a text is cut into windows."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from taojin.hashing import PACKAGE
+from taojin.text.compiled import Array, inline
+from taojin.text.harm.symbols import LINE, PAUSE, STOP
+from taojin.text.harm.terms import bucket
+
+MODEL = PACKAGE / "models" / "harm.npz"
+UNIT = 1 / 12
+"""What one step of a stored 8-bit weight is worth."""
+
+# A window ends with its line, or else at the first sentence end, pause or symbol after this many symbols.
+_SENTENCE, _CLAUSE, WINDOW = 24, 56, 80
+
+
+class Classifier(NamedTuple):
+    harm: Array
+    """A weight per bucket: harmful or not. Small enough to stay in the processor's cache."""
+    kinds: Array
+    """A weight per bucket and category: which, if harmful."""
+    bias: float
+
+
+@cache
+def load_classifier(path: Path = MODEL) -> Classifier:
+    with np.load(path) as stored:
+        return Classifier(stored["harm"], stored["kinds"], float(stored["bias"]))
+
+
+@inline
+def window_end(breaks: Array, start: int, count: int) -> int:
+    stop = min(start + WINDOW, count)
+    for i in range(start + 1, stop):
+        if breaks[np.uint64(i)] >= (LINE if i - start < _SENTENCE else STOP if i - start < _CLAUSE else PAUSE):
+            return i
+    return stop
+
+
+@inline
+def damping(length: int) -> float:
+    """Between a sum, which grows with length, and a mean, which makes much of two words."""
+    return 1 / np.sqrt(length + 4.0)
+
+
+@inline
+def weigh(shapes: Array, start: int, stop: int, weights: Array) -> float:
+    total, before = 0, np.uint32(1)
+    for i in range(start, stop):
+        shape = shapes[np.uint64(i)]
+        total += weights[bucket(0, shape)] + weights[bucket(before, shape)]
+        before = shape
+    return total * UNIT * damping(stop - start)

@@ -1,0 +1,41 @@
+"""The shipped lists and classifier, with the user's terms added."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from taojin.text.compiled import Array
+from taojin.text.harm.classifier import load_classifier
+from taojin.text.harm.lists import ALLOWED, CATEGORIES, Term, shipped_terms
+from taojin.text.harm.scoring import EVEN, score
+from taojin.text.harm.symbols import reading_table
+from taojin.text.harm.terms import build_trie
+from taojin.text.utf8 import buffers
+
+
+class Findings(NamedTuple):
+    scores: Array
+    """From 0 to 1, per text and category."""
+    places: Array
+    """The character at which the window behind each score starts."""
+    terms: pa.Array
+    """Each text's distinct terms."""
+
+
+class Detector:
+    def __init__(self, terms: Sequence[Term] = (), categories: Sequence[str] = ()) -> None:
+        named = (*CATEGORIES, *categories, *(term.category for term in terms if term.category != ALLOWED))
+        self.categories = tuple(dict.fromkeys(named))
+        terms = [*shipped_terms(), *terms]
+        self._trie = build_trie(terms, self.categories)
+        self._names = pa.array([term.text for term in terms], pa.string())
+
+    def __call__(self, texts: pa.Array) -> Findings:
+        best = np.zeros((len(texts), len(self.categories), 2))
+        best[..., 0] = -np.inf
+        terms, offsets = score(*buffers(texts), reading_table(), self._trie, load_classifier(), best)
+        scores = 0.5 + 0.5 * np.tanh((best[..., 0] - EVEN) / 2)
+        found = pa.ListArray.from_arrays(offsets, self._names.take(terms))
+        return Findings(scores.astype(np.float32), best[..., 1].astype(np.int32), found)
