@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 import re
+import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -17,16 +18,16 @@ import pyarrow as pa
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from taojin.text.harm.classifier import MODEL, UNIT, damping, window_end
+from taojin.text.harm.classifier import MODEL, UNIT, damping, features, window_end
 from taojin.text.harm.lists import CATEGORIES, lines, shipped_terms
 from taojin.text.harm.symbols import read, reading_table, room_for
-from taojin.text.harm.terms import BUCKETS, bucket
+from taojin.text.harm.terms import BUCKETS
 from taojin.text.utf8 import buffers
 
 SEED = 0
 PHRASES = Path(__file__).with_suffix("")
 ORDINARY = ("zh-news", "zh-laws", "zh-wiki", "zh-hant-wiki", "zh-poetry", "zh-tech", "en-articles", "ja-wiki")
-POSTS = 2500  # made up per category
+POSTS = 4000  # made up per category
 EASY, HARD = 90_000, 20_000  # ordinary windows: drawn at random, then those that a first model likes least
 ADVERTISED = CATEGORIES[:4]
 
@@ -45,7 +46,7 @@ def phrases(name: str, chinese: bool) -> list[str]:
 def made_up(name: str, count: int, filler: list[str]) -> Iterator[str]:
     """Posts of one to three phrases or listed terms, often with a way to answer, or with chatter."""
     listed = [t.text.replace("<number>", "00") for t in shipped_terms() if t.category == name and t.weight >= 2]
-    for chinese, share in ((True, 0.8), (False, 0.2)):
+    for chinese, share in ((True, 0.75), (False, 0.25)):
         own, lures, chat = (phrases(each, chinese) for each in (name, "lure", "harmless"))
         terms = [term for term in listed if term.isascii() != chinese]
         for _ in range(int(count * share)):
@@ -71,28 +72,28 @@ def labelled_posts(data: Path) -> Iterator[tuple[str, str | None, float]]:
         flags = {"S": "pornography", "V": "violence", "H": "abuse", "HR": "abuse"}
         category = next((name for flag, name in flags.items() if row["flags"].get(flag)), None)
         if category or not row["label"]:
-            yield row["text"], category, 0.5
+            yield row["text"], category, 1.0
 
 
 def ordinary_texts(data: Path) -> Iterator[str]:
     sets = [rows(data / "corpora" / name) for name in ORDINARY]
     sets += [rows(path) for path in sorted(data.glob("training/machine-*.zst"))]
     sets.append([row for row in rows(data / "corpora/zh-web") if "dureader" in row["id"].lower()])
+    library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
+    sets.append([{"text": path.read_text(encoding="utf-8")} for path in library])
     return (row["text"] for each in sets for row in each[: len(each) // 2])
 
 
 @numba.njit
 def _windows(data, offsets, table):
     room, buckets = room_for(np.diff(offsets).max()), np.empty(2 * len(data), np.int32)
+    marks = np.zeros(BUCKETS, np.bool_)
     ends, owners, scales, size = [0], [0], [0.0], 0
     for text in range(len(offsets) - 1):
         count, stop = read(data, offsets[text], offsets[text + 1], table, room), 0
         while stop < count:
             start, stop = stop, window_end(room.breaks, stop, count)
-            for i in range(start, stop):
-                buckets[size] = bucket(0, room.shapes[i])
-                buckets[size + 1] = bucket(room.shapes[i - 1] if i > start else 1, room.shapes[i])
-                size += 2
+            size += features(room.shapes, start, stop, marks, buckets[size:])
             ends.append(size)
             owners.append(text)
             scales.append(damping(stop - start))
@@ -106,10 +107,9 @@ def windows(texts: list[str]) -> tuple[Any, np.ndarray]:
     return sparse.csr_matrix((values, buckets, ends), (len(owners), BUCKETS)), owners
 
 
-def fit(features: Any, labels: np.ndarray, weights: np.ndarray) -> Any:
-    features.sum_duplicates()
-    model = LogisticRegression(C=4, solver="liblinear", dual=True, tol=0.01, random_state=SEED)
-    return model.fit(features, labels, weights)
+def fit(matrix: Any, labels: np.ndarray, weights: np.ndarray) -> Any:
+    model = LogisticRegression(C=3, solver="liblinear", dual=True, tol=0.01, random_state=SEED)
+    return model.fit(matrix, labels, weights)
 
 
 def quantised(weights: np.ndarray) -> np.ndarray:
@@ -123,7 +123,7 @@ def main(data: Path) -> None:
         posts += [(text, name, 1.0) for text in made_up(name, POSTS, clauses)]
     posts += [(text, None, 1.0) for text in made_up("harmless", 2 * POSTS, clauses)]
     texts, names, weights = zip(*posts, strict=True)
-    features, owners = windows(list(texts))
+    matrix, owners = windows(list(texts))
     kinds = np.array([CATEGORIES.index(name) if name else -1 for name in names])[owners]
     # Not every window of a long harmful post is harmful.
     weights = np.array(weights)[owners] / np.where(kinds < 0, 1, np.sqrt(np.bincount(owners)[owners]))
@@ -132,11 +132,11 @@ def main(data: Path) -> None:
     chosen = np.array(rng.sample(range(ordinary.shape[0]), EASY))
     for _ in range(2):
         labels, all_weights = np.append(kinds >= 0, np.zeros(len(chosen))), np.append(weights, np.ones(len(chosen)))
-        harm = fit(sparse.vstack([features, ordinary[chosen]], "csr"), labels, all_weights)
+        harm = fit(sparse.vstack([matrix, ordinary[chosen]], "csr"), labels, all_weights)
         chosen = np.union1d(chosen, np.argsort(ordinary @ harm.coef_[0].astype(np.float32), stable=True)[-HARD:])
 
     harmful = kinds >= 0
-    heads = [fit(features[harmful], kinds[harmful] == kind, weights[harmful]) for kind in range(len(CATEGORIES))]
+    heads = [fit(matrix[harmful], kinds[harmful] == kind, weights[harmful]) for kind in range(len(CATEGORIES))]
     by_kind = quantised(np.array([head.coef_[0] for head in heads]))
     np.savez_compressed(MODEL, harm=quantised(harm.coef_[0]), kinds=by_kind, bias=harm.intercept_[0])
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.hashing import PACKAGE
-from taojin.text.compiled import Array, inline
+from taojin.text.compiled import Array, inline, kernel
 from taojin.text.harm.symbols import LINE, PAUSE, STOP
 from taojin.text.harm.terms import bucket
 
@@ -50,9 +50,32 @@ def damping(length: int) -> float:
 
 @inline
 def weigh(shapes: Array, start: int, stop: int, weights: Array) -> float:
+    """A quick estimate, in which a repeat counts again."""
     total, before = 0, np.uint32(1)
     for i in range(start, stop):
         shape = shapes[np.uint64(i)]
         total += weights[bucket(0, shape)] + weights[bucket(before, shape)]
         before = shape
     return total * UNIT * damping(stop - start)
+
+
+@kernel
+def features(shapes: Array, start: int, stop: int, marks: Array, found: Array) -> int:
+    """Fill `found` with a window's distinct buckets, and return how many. `marks` is all false before and after."""
+    count = 0
+    for i in range(start, stop):
+        for each in (bucket(0, shapes[i]), bucket(shapes[i - 1] if i > start else 1, shapes[i])):
+            found[count] = each
+            count += not marks[each]
+            marks[each] = True
+    for i in range(count):
+        marks[found[i]] = False
+    return count
+
+
+@inline
+def total_weight(found: Array, count: int, weights: Array) -> float:
+    total = 0
+    for i in range(count):
+        total += weights[found[i]]
+    return total * UNIT

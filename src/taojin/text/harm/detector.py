@@ -28,14 +28,20 @@ class Detector:
     def __init__(self, terms: Sequence[Term] = (), categories: Sequence[str] = ()) -> None:
         named = (*CATEGORIES, *categories, *(term.category for term in terms if term.category != ALLOWED))
         self.categories = tuple(dict.fromkeys(named))
-        terms = [*shipped_terms(), *terms]
-        self._trie = build_trie(terms, self.categories)
+        overridden = {term.text.casefold() for term in terms}
+        shipped = [term for term in shipped_terms() if term.text not in overridden]
+        terms = [*shipped, *terms]
+        # Matched apart, so that no shipped phrase hides a term of the user's. What the user allows holds for both.
+        is_own = [i >= len(shipped) for i in range(len(terms))]
+        is_general = [i < len(shipped) or term.category == ALLOWED for i, term in enumerate(terms)]
+        self._tries = build_trie(terms, self.categories, is_general), build_trie(terms, self.categories, is_own)
         self._names = pa.array([term.text for term in terms], pa.string())
 
     def __call__(self, texts: pa.Array) -> Findings:
         best = np.zeros((len(texts), len(self.categories), 2))
         best[..., 0] = -np.inf
-        terms, offsets = score(*buffers(texts), reading_table(), self._trie, load_classifier(), best)
+        (data, starts), (general, own) = buffers(texts), self._tries
+        terms, offsets = score(data, starts, reading_table(), general, own, load_classifier(), best)
         scores = 0.5 + 0.5 * np.tanh((best[..., 0] - EVEN) / 2)
         found = pa.ListArray.from_arrays(offsets, self._names.take(terms))
         return Findings(scores.astype(np.float32), best[..., 1].astype(np.int32), found)

@@ -15,10 +15,12 @@ LURE, REPORTING, ALLOWED = "(lure)", "(reporting)", "(allowed)"
 """Lists that are no category: how an advertisement is answered, how a subject is discussed, and what is no hit."""
 
 DEFAULT_WEIGHT = 3.0
+_SHIPPED = Path(__file__).with_name("lists")
 _MAX_SPELLINGS = 10_000
 _COMMENT = re.compile(r"(?:^|\s)#.*|^\s*(?://|!|;).*")
 _HEADING = re.compile(r"\[weight (\d+(?:\.\d+)?)\]")
-_WEIGHT = re.compile(r"(?:[\t,，:：=|] ?(-?\d{1,3}(?:\.\d+)?)| (-?\d(?:\.\d+)?|10))$")
+_WEIGHT = re.compile(r"[\t,，:：=|] *(-?\d{1,3}(?:\.\d+)?)$")
+_SPACED_WEIGHT = re.compile(r" (-?\d(?:\.\d+)?|10)$")
 _SEPARATOR = re.compile(r"[|,，、;；\t]")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 
@@ -32,23 +34,26 @@ class Term(NamedTuple):
 def lines(path: Path) -> Iterator[str]:
     """In any encoding, without comments and blank lines."""
     try:
-        text = encoding.decode(path.read_bytes())
+        data = path.read_bytes()
     except OSError as error:
         raise TaojinError(f"Cannot read the list {path}: {error.strerror}.") from None
+    text = data.decode() if path.parent == _SHIPPED else encoding.decode(data)
     if "\0" in text:
         raise TaojinError(f"The list {path} is not a text file.")
     return filter(None, (_COMMENT.sub("", line).strip() for line in text.splitlines()))
 
 
 def read_terms(path: Path, category: str) -> Iterator[Term]:
-    usual = DEFAULT_WEIGHT
-    for line in lines(path):
+    usual, entries = DEFAULT_WEIGHT, list(lines(path))
+    # In a list without weights, the 10 of `pk 10` is part of the term.
+    spaced = 2 * sum(bool(_SPACED_WEIGHT.search(line[-8:])) for line in entries) >= max(len(entries), 3)
+    for line in entries:
         if heading := _HEADING.fullmatch(line):
             usual = float(heading[1])
             continue
         weight = usual
-        if category != ALLOWED and (given := _WEIGHT.search(line)):
-            line, weight = line[: given.start()], float(given[1] or given[2])
+        if category != ALLOWED and (given := _WEIGHT.search(line) or (spaced and _SPACED_WEIGHT.search(line))):
+            line, weight = line[: given.start()], float(given[1])
         for entry in filter(None, map(str.strip, _SEPARATOR.split(line))):
             choices = [part.split("/") if i % 2 else [part] for i, part in enumerate(_CHOICE.split(entry))]
             if prod(map(len, choices)) > _MAX_SPELLINGS:
@@ -57,6 +62,5 @@ def read_terms(path: Path, category: str) -> Iterator[Term]:
 
 
 def shipped_terms() -> list[Term]:
-    folder = Path(__file__).with_name("lists")
     names = (*CATEGORIES, LURE, REPORTING, ALLOWED)
-    return [term for name in names for term in read_terms(folder / f"{name.strip('()')}.txt", name)]
+    return [term for name in names for term in read_terms(_SHIPPED / f"{name.strip('()')}.txt", name)]

@@ -1,12 +1,14 @@
 """Points for each window and category, from terms and the classifier. A text is as bad as its worst window."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from taojin.text.compiled import Array, inline, kernel
-from taojin.text.harm.classifier import Classifier, weigh, window_end
+from taojin.text.harm.classifier import WINDOW, Classifier, damping, features, total_weight, weigh, window_end
 from taojin.text.harm.lists import CATEGORIES
-from taojin.text.harm.symbols import LINE, Symbols, read, room_for
-from taojin.text.harm.terms import IS_ALLOWED, IS_LURE, IS_REPORTING, Trie, find_terms
+from taojin.text.harm.symbols import HIDDEN, LINE, Symbols, read, room_for
+from taojin.text.harm.terms import BUCKETS, IS_ALLOWED, IS_LURE, IS_REPORTING, Trie, find_terms, merge
 from taojin.text.tokens import longest
 
 EVEN = 3.2
@@ -16,17 +18,28 @@ _SHIPPED = len(CATEGORIES)
 _ADVERTISED = CATEGORIES.index("advertising") + 1  # the categories up to this one want an answer from the reader
 _NEAR = 40  # symbols before a window in which terms count half, for an advertisement of many short lines
 _CONTEXT = 200  # symbols around a window, in its line, in which reporting words count against it
-_WEAK = 1.0
-_MOST_WEAK, _MOST_LURE, _MOST_REPORTING = 2.0, 2.5, 4.0
-_MOST_AGAINST, _MOST_FOR = 1.5, 5.0  # the classifier's points
-_WORTH_NAMING = 1.0  # a window with fewer points is given a category only if it is the worst so far
-_PAGE, _PER_DOUBLING = 400, 0.3  # a longer text has more chances of a false alarm, and pays for them
+_WEAK, _WEAK_SHARE = 1.0, 0.7  # terms up to this weight are ordinary words, which the classifier has weighed already
+_UNSUPPORTED = 1.3  # taken from a window with neither a plain term nor a lure
+_MOST_WEAK, _MOST_LURE, _MOST_REPORTING = 1.5, 2.5, 4.0
+_MOST_AGAINST, _MOST_FOR = 2.0, 5.0  # the classifier's points
+_WORTH_A_LOOK = 0.5  # a window with a lower estimate is scored in full only if it is the worst so far
+_PAGE, _PER_DOUBLING = 300, 0.35  # a longer text has more chances of a false alarm, and pays for them
+
+
+class _Room(NamedTuple):
+    seen: Array
+    """For each term, the stamp of the last sum that counted it."""
+    marks: Array
+    found: Array
+    sums: Array
+    votes: Array
+    out: Array
 
 
 @inline
 def _classifier_points(log_odds: float) -> float:
     """Bounded, so that it cannot veto plain terms, yet rising throughout, so that it still ranks."""
-    points = 1.0 + 0.7 * log_odds
+    points = 1.6 + 0.6 * log_odds
     most = _MOST_FOR if points > 0 else _MOST_AGAINST
     return points / np.sqrt(1 + (points / most) ** 2)
 
@@ -70,71 +83,88 @@ def _reporting(
 
 
 @kernel
+def _combine(sums: Array, votes: Array, length: int, points: float, lure: float, discount: float, out: Array) -> None:
+    """A window's points per category: -inf unless the category has terms there, or is the likeliest."""
+    density = 0.8 + 9 / (length + 10)  # a term says more of a few words than of a paragraph
+    likeliest, advertised = 0, 0.0
+    for category in range(len(out)):
+        out[category] = sums[category, 0] + sums[category, 1]
+        if category < _SHIPPED:
+            out[category] = sums[category, 0] * density + min(sums[category, 1] * _WEAK_SHARE, _MOST_WEAK)
+            advertised += out[category] * (category < _ADVERTISED)
+            if votes[category] + out[category] > votes[likeliest] + out[likeliest]:
+                likeliest = category
+    for category in range(len(out)):
+        own, plain = out[category], sums[category, 0] > 0
+        if not own and category != likeliest:
+            out[category] = -np.inf
+        elif category < _SHIPPED:
+            if category < _ADVERTISED:  # spam mixes its trades, and a way to answer is nothing without an offer
+                own += (advertised - own) * 0.6 * (category == likeliest) + lure * (1 if advertised else 0.5)
+                plain |= lure > _WEAK
+            own += points if category == likeliest else min(points, 0)
+            out[category] = own - discount - (0 if plain else _UNSUPPORTED)
+
+
+@kernel
 def _score_text(
-    text: Symbols, count: int, hits: Array, trie: Trie, model: Classifier, seen: Array, stamp: int, best: Array
+    text: Symbols, count: int, hits: Array, trie: Trie, model: Classifier, room: _Room, stamp: int, best: Array
 ) -> int:
     """Fill `best` with each category's points and place. Marks in `seen` rise from `stamp`; return the last."""
-    shapes, breaks, harm, kinds = text.shapes, text.breaks[:count], model.harm, model.kinds
-    sums, stop, last, worst = np.zeros((len(best), 2)), 0, 0, -np.inf
+    shapes, breaks, harm, categories = text.shapes, text.breaks[:count], model.harm, trie.categories
+    seen, marks, found, sums, votes, out = room
+    stop, last, worst = 0, 0, -np.inf
     while stop < count:
-        start, first, stop = stop, last, window_end(breaks, stop, count)
+        start, first, stop, has_terms = stop, last, window_end(breaks, stop, count), False
         while last < len(hits) and hits[last, 1] < stop:
-            last += 1
-        points = _classifier_points(model.bias + weigh(shapes, start, stop, harm))
-        has_terms = False
-        for hit in range(first, last):
-            has_terms |= trie.categories[hits[hit, 0]] >= IS_LURE
-        if not has_terms and points <= min(worst, _WORTH_NAMING):
-            continue
+            has_terms, last = has_terms or categories[hits[last, 0]] >= IS_LURE, last + 1
         stamp, lure = stamp + 2, 0.0
         sums.fill(0)
         if has_terms:
             lure = _tally(hits, first, last, start, trie, seen, stamp - 1, sums)
-        likeliest, lead, most = 0, -np.inf, 0.0
-        for category in range(len(best)):
-            sums[category, 0] += min(sums[category, 1], _MOST_WEAK if category < _SHIPPED else np.inf)
-            most = max(most, sums[category, 0])
-        if not most and points + lure <= min(worst, _WORTH_NAMING):
+        estimate = _classifier_points(model.bias + weigh(shapes, start, stop, harm))
+        if estimate + lure + sums.sum() <= min(worst, _WORTH_A_LOOK) and not sums[_SHIPPED:].any():
             continue
+        size, scale = features(shapes, start, stop, marks, found), damping(stop - start)
+        points = _classifier_points(model.bias + scale * total_weight(found, size, harm))
         for category in range(_SHIPPED):
-            vote = weigh(shapes, start, stop, kinds[category]) + 1.5 * sums[category, 0]
-            if vote > lead:
-                likeliest, lead = category, vote
+            votes[category] = scale * total_weight(found, size, model.kinds[category])
         discount = _reporting(breaks, hits, first, start, stop, trie, seen, stamp)
-        advertised = sums[:_ADVERTISED, 0].sum()
+        _combine(sums, votes, stop - start, points, lure, discount, out)
+        worst = max(worst, estimate + lure + sums.sum())
         for category in range(len(best)):
-            total = sums[category, 0]
-            if not total and category != likeliest:
-                continue
-            if category < _ADVERTISED:  # spam mixes its trades, and a way to answer is nothing without an offer
-                total += (advertised - total) * 0.6 * (category == likeliest) + lure * (1 if advertised else 0.4)
-            if category < _SHIPPED:
-                total += (points if category == likeliest else min(points, 0)) - discount
-            if total > best[category, 0]:
-                best[category, 0], best[category, 1], worst = total, text.starts[start], max(worst, total)
+            if out[category] > best[category, 0]:
+                best[category, 0], best[category, 1] = out[category], text.starts[start]
     for category in range(_SHIPPED):
         best[category, 0] -= _PER_DOUBLING * np.log2(1 + count / _PAGE)
     return stamp
 
 
 @kernel
-def score(data: Array, offsets: Array, table: Array, trie: Trie, model: Classifier, best: Array) -> tuple[Array, Array]:
+def score(
+    data: Array, offsets: Array, table: Array, trie: Trie, own: Trie, model: Classifier, best: Array
+) -> tuple[Array, Array]:
     """Fill `best` for each text. Return the distinct terms of each, as values and offsets."""
-    text, hits = room_for(longest(offsets)), np.empty((longest(offsets), 3), np.int32)
+    most, has_own = longest(offsets), own.openings.any()
+    text, hits, own_hits = room_for(most), np.empty((2 * most, 3), np.int32), np.empty((most, 3), np.int32)
     seen, stamp = np.zeros(len(trie.weights), np.int64), 0
+    size, marks, buckets = best.shape[1], np.zeros(BUCKETS, np.bool_), np.empty(2 * WINDOW, np.uint32)
+    room = _Room(seen, marks, buckets, np.zeros((size, 2)), np.zeros(size), np.zeros(size))
     terms, ends = [np.int32(0) for _ in range(0)], np.zeros(len(offsets), np.int32)
     for i in range(len(best)):
         count = read(data, offsets[i], offsets[i + 1], table, text)
         found = find_terms(text, count, trie, hits)
+        if has_own:
+            found = merge(hits, found, own_hits[: find_terms(text, count, own, own_hits)])
         stamp += 1
         for hit in range(found):
             term = hits[hit, 0]
             if trie.categories[term] == IS_ALLOWED:  # hidden from the classifier too
                 for at in range(hits[hit, 1], hits[hit, 2]):
-                    text.shapes[at] = 2
+                    text.shapes[at] = HIDDEN
             elif trie.categories[term] >= 0 and seen[term] != stamp:
                 seen[term] = stamp
                 terms.append(term)
         ends[i + 1] = len(terms)
-        stamp = _score_text(text, count, hits[:found], trie, model, seen, stamp, best[i])
+        stamp = _score_text(text, count, hits[:found], trie, model, room, stamp, best[i])
     return np.array(terms), ends

@@ -5,7 +5,7 @@ have one shape per kind: which number an advertisement gives does not matter, an
 """
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,11 +19,12 @@ TIGHT, DOT, GAP, PAUSE, STOP, LINE, UNSEEN, SINGLE, DIGIT, LETTER = range(10)
 _KIND_SHIFT = 21
 
 # Noncharacters, so that a term can name a shape and no text does.
-NUMBER, LONG_NUMBER, HANDLE, LINK, CHEAP_LINK = range(0xFDD0, 0xFDD5)
+NUMBER, LONG_NUMBER, HANDLE, LINK, CHEAP_LINK, LONE_LETTER, HIDDEN = range(0xFDD0, 0xFDD7)
 SHAPES = {"<number>": NUMBER, "<long>": LONG_NUMBER, "<handle>": HANDLE, "<link>": LINK, "<cheap>": CHEAP_LINK}
 
 _PRIME, _WORD, _LOW = 0x01000193, 0x40000000, 0x3FFFFFFF
 _AS_LETTER = np.array([ord(char) for char in "oi2eas6789"])  # v1agra, p0rn
+_PLUS, _SPACE = ord("+"), ord(" ")
 _SPELT_OUT = 3  # this many lone letters in a row are one word
 
 
@@ -85,7 +86,13 @@ def room_for(size: int) -> Symbols:
 
 
 @inline
-def _shape(value: int, letters: int, digits: int, after_dot: bool) -> int:
+def _entry(table: Array, code: int) -> Any:
+    return np.int64(table[np.uint64(code)])
+
+
+@inline
+def _shape(value: int, letters: int, digits: int, after_dot: bool, digits_before: int) -> int:
+    """A cheap link is a numbered name under a cheap ending, as throw-away sites have."""
     if not letters:
         return LONG_NUMBER if 7 <= digits <= 11 else NUMBER
     if digits >= 3:
@@ -96,7 +103,7 @@ def _shape(value: int, letters: int, digits: int, after_dot: bool) -> int:
                 return LINK
         for ending in _CHEAP_ENDINGS:
             if value == ending:
-                return CHEAP_LINK
+                return CHEAP_LINK if digits_before >= 2 else value
     return value
 
 
@@ -105,20 +112,23 @@ def read(data: Array, start: int, stop: int, table: Array, room: Symbols) -> int
     """Fill `room` from the UTF-8 in `data[start:stop]`, and return how many symbols there are."""
     values, shapes, breaks, starts = room
     count, at, chars, gap = 0, start, 0, LINE
-    lone, spelt = 0, 0
+    lone, spelt, digits_before = 0, 0, 0
     while at < stop:
         code, at = decode(data, at)
-        entry = np.int64(table[np.uint64(code)])
+        entry = _entry(table, code)
         kind, chars = entry >> _KIND_SHIFT, chars + 1
         if kind < SINGLE:
             if kind != UNSEEN:
-                gap = max(gap, STOP if gap == DOT and code == 32 else kind)
+                gap = max(gap, STOP if gap == DOT and code == _SPACE else kind)
+            continue
+        if code == _PLUS and count and gap < LINE and values[count - 1] >= _WORD:  # x + v is a sum, and not 加v
+            gap = max(gap, PAUSE)
             continue
         i = np.uint64(count)
         breaks[i], starts[i] = gap, chars - 1
         value = shape = entry & _CHARACTER
         if kind == SINGLE:
-            lone = 0
+            lone = digits_before = 0
         else:
             first, value, length, digits = value, 0, 0, 0
             while True:
@@ -130,16 +140,17 @@ def read(data: Array, start: int, stop: int, table: Array, room: Symbols) -> int
                 if at == stop:
                     break
                 code, after = decode(data, at)
-                entry = np.int64(table[np.uint64(code)])
+                entry = _entry(table, code)
                 kind = entry >> _KIND_SHIFT
                 if kind < DIGIT and kind != UNSEEN:
                     break
                 at, chars = after, chars + 1
             value |= _WORD if digits < length else 2 * _WORD
-            shape = _shape(value, length - digits, digits, gap == DOT)
+            shape, digits_before = _shape(value, length - digits, digits, gap == DOT, digits_before), digits
             if length > 1 or digits:
                 lone = 0
             else:
+                shape = shape if first in (ord("a"), ord("i")) else LONE_LETTER
                 lone = lone + 1 if gap <= GAP else 1
                 spelt = ((spelt if lone > 1 else 0) + first) * _PRIME & _LOW
                 if lone >= _SPELT_OUT:

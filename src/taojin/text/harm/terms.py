@@ -1,6 +1,6 @@
 """Find terms among symbols, with a trie whose nodes are hashes in one table.
 
-A walk starts only where the first two shapes could begin a term, and no term is longer than `LONGEST`, so the time is
+A walk starts only where the first two shapes could begin a term, and terms are cut to `LONGEST`, so the time is
 linear in the text and all but independent of the number of terms.
 """
 
@@ -34,9 +34,9 @@ class Trie(NamedTuple):
     weights: Array
 
 
-def build_trie(terms: Sequence[Term], categories: Sequence[str]) -> Trie:
-    """Of terms that read alike, the last one counts."""
-    texts = [term.text for term in terms]
+def build_trie(terms: Sequence[Term], categories: Sequence[str], chosen: Sequence[bool]) -> Trie:
+    """A trie of the chosen terms, which keep their numbers among all. Of terms that read alike, the last one counts."""
+    texts = [term.text if wanted else "" for term, wanted in zip(terms, chosen, strict=True)]
     for name, shape in SHAPES.items():
         texts = [text.replace(name, chr(shape)) for text in texts]
     data, offsets = buffers(pa.array(texts, pa.large_string()))
@@ -72,8 +72,8 @@ def _slot(nodes: Array, node: Any) -> Any:
 def _insert(data: Array, offsets: Array, table: Array, trie: Trie) -> None:
     room = room_for(longest(offsets))
     for term in range(len(offsets) - 1):
-        count = read(data, offsets[term], offsets[term + 1], table, room)
-        if 0 < count <= LONGEST:
+        count = min(read(data, offsets[term], offsets[term + 1], table, room), LONGEST)
+        if count:
             trie.openings[bucket(room.shapes[0] if count > 1 else 0, room.shapes[min(count - 1, 1)])] = True
             node = _ROOT
             for i in range(count):
@@ -129,3 +129,15 @@ def find_terms(text: Symbols, count: int, trie: Trie, hits: Array) -> int:
         hits[found, 0], hits[found, 1], hits[found, 2] = term, i, stop
         found, free = found + 1, stop
     return found
+
+
+@kernel
+def merge(hits: Array, count: int, others: Array) -> int:
+    """Add `others` to the first `count` of `hits`, in the order of their starts, and return the new count."""
+    mine, theirs = count, len(others)
+    while theirs:
+        is_later = mine > 0 and hits[mine - 1, 1] > others[theirs - 1, 1]
+        for field in range(3):
+            hits[mine + theirs - 1, field] = hits[mine - 1, field] if is_later else others[theirs - 1, field]
+        mine, theirs = (mine - 1, theirs) if is_later else (mine, theirs - 1)
+    return count + len(others)

@@ -1,5 +1,6 @@
 """Measure a score per category, then hold each against its limit."""
 
+import json
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -39,7 +40,7 @@ def tools(params: HarmParams) -> Tools:
     """Made once per process, and again if a file changes."""
     statuses = (path.stat() for path in files(params).values())
     versions = tuple((status.st_ino, status.st_mtime_ns, status.st_size) for status in statuses)
-    return _tools(params.model_dump_json(exclude={"max_harm_score", "by_category"}), versions)
+    return _tools(json.dumps(params.measuring()), versions)
 
 
 @lru_cache(maxsize=1)

@@ -1,5 +1,5 @@
 import re
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -29,6 +29,9 @@ class HarmParams(Section):
     """Files of blocked sites by category, matched against the url field and addresses in the text."""
     classifiers: dict[str, UserClassifier] = Field(default={})
     """Your own fastText classifiers by category, such as {spam: {path: spam.bin, label: spam}}."""
+
+    def measuring(self) -> dict[str, Any]:
+        return self.model_dump(include=set(super().measuring()))
 
     def categories(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*CATEGORIES, *sorted({*self.word_lists, *self.url_lists, *self.classifiers})]))
