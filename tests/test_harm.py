@@ -168,12 +168,12 @@ def test_lists_as_people_save_them(tmp_path, encoding):
     )
     saved(tmp_path / "list.txt", text, encoding)
     weights = {term.text: term.weight for term in read_terms(tmp_path / "list.txt", "own")}
-    assert weights == {"秘密茶会": 5, "月光门票": 1.5, "pk 10": 3, "山茶": 3, "红梅": 3, "白梅": 3}
+    assert weights == {"秘密茶会": 5, "月光门票": 1.5, "pk 10": 2.5, "山茶": 2.5, "红梅": 2.5, "白梅": 2.5}
 
 
 def test_weights_after_a_space(tmp_path):
     saved(tmp_path / "list.txt", "moon ticket 2\n秘密茶会 0.5\n山茶\n")
-    assert [term.weight for term in read_terms(tmp_path / "list.txt", "own")] == [2, 0.5, 3]
+    assert [term.weight for term in read_terms(tmp_path / "list.txt", "own")] == [2, 0.5, 2.5]
 
 
 def test_block_lists(tmp_path):

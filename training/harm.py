@@ -27,7 +27,7 @@ from taojin.text.utf8 import buffers
 SEED = 0
 PHRASES = Path(__file__).with_suffix("")
 ORDINARY = ("zh-news", "zh-laws", "zh-wiki", "zh-hant-wiki", "zh-poetry", "zh-tech", "en-articles", "ja-wiki")
-POSTS = 4000  # made up per category
+POSTS = 5000  # made up per category
 EASY, HARD = 90_000, 20_000  # ordinary windows: drawn at random, then those that a first model likes least
 ADVERTISED = CATEGORIES[:4]
 

@@ -13,6 +13,8 @@ from taojin.analysis.views.base import View
 from taojin.stages.safety.harm.judging import REASON
 from taojin.store.parquet import column
 from taojin.store.shard import tally
+from taojin.text.harm.lists import shipped_terms
+from taojin.text.harm.scoring import WEAK
 
 _SUSPECT = 0.25
 
@@ -30,7 +32,7 @@ class SafetyView(View):
         )
         return figures.bars(counts, "documents dropped as harmful")
 
-    def terms(self, count: int = 15) -> Html:
+    def terms(self, count: int = 12) -> Html:
         """The terms found in most dropped documents, then those found in most kept ones."""
         dropped: Counter[str] = Counter()
         kept: Counter[str] = Counter()
@@ -39,7 +41,10 @@ class SafetyView(View):
             gone = _category(shard.verdicts("safety")).is_valid()
             dropped += tally(terms.filter(gone).flatten())
             kept += tally(terms.filter(pc.invert(gone)).flatten())
-        shown = dict(dropped.most_common(count) + kept.most_common(count))
+        # The weak terms are ordinary words by design, and would crowd out those that matter.
+        weak = {term.text for term in shipped_terms() if term.weight <= WEAK}
+        ranked = ([term for term, _ in counts.most_common() if term not in weak] for counts in (dropped, kept))
+        shown = dict.fromkeys(term for terms in ranked for term in terms[:count])
         rows = [(term, f"{dropped[term]:,} dropped, {kept[term]:,} kept") for term in shown]
         return Html("pairs", rows, "Term", "Documents that hold it")
 

@@ -25,6 +25,8 @@ class Findings(NamedTuple):
 
 
 class Detector:
+    """`categories` are further ones that have no terms, and so score 0."""
+
     def __init__(self, terms: Sequence[Term] = (), categories: Sequence[str] = ()) -> None:
         named = (*CATEGORIES, *categories, *(term.category for term in terms if term.category != ALLOWED))
         self.categories = tuple(dict.fromkeys(named))

@@ -14,7 +14,7 @@ CATEGORIES = ("pornography", "gambling", "fraud", "advertising", "violence", "ab
 LURE, REPORTING, ALLOWED = "(lure)", "(reporting)", "(allowed)"
 """Lists that are no category: how an advertisement is answered, how a subject is discussed, and what is no hit."""
 
-DEFAULT_WEIGHT = 3.0
+DEFAULT_WEIGHT = 2.5
 _SHIPPED = Path(__file__).with_name("lists")
 _MAX_SPELLINGS = 10_000
 _COMMENT = re.compile(r"(?:^|\s)#.*|^\s*(?://|!|;).*")

@@ -11,19 +11,19 @@ from taojin.text.harm.symbols import HIDDEN, LINE, Symbols, read, room_for
 from taojin.text.harm.terms import BUCKETS, IS_ALLOWED, IS_LURE, IS_REPORTING, Trie, find_terms, merge
 from taojin.text.tokens import longest
 
-EVEN = 3.2
+EVEN = 2.7
 """The points that give a score of 0.5."""
 
 _SHIPPED = len(CATEGORIES)
 _ADVERTISED = CATEGORIES.index("advertising") + 1  # the categories up to this one want an answer from the reader
 _NEAR = 40  # symbols before a window in which terms count half, for an advertisement of many short lines
 _CONTEXT = 200  # symbols around a window, in its line, in which reporting words count against it
-_WEAK, _WEAK_SHARE = 1.0, 0.7  # terms up to this weight are ordinary words, which the classifier has weighed already
-_UNSUPPORTED = 1.3  # taken from a window with neither a plain term nor a lure
+WEAK, _WEAK_SHARE = 1.0, 0.7  # terms up to this weight are ordinary words, which the classifier has weighed already
+_UNSUPPORTED = 1.6  # taken from a window with neither a plain term nor a lure
 _MOST_WEAK, _MOST_LURE, _MOST_REPORTING = 1.5, 2.5, 4.0
 _MOST_AGAINST, _MOST_FOR = 2.0, 5.0  # the classifier's points
 _WORTH_A_LOOK = 0.5  # a window with a lower estimate is scored in full only if it is the worst so far
-_PAGE, _PER_DOUBLING = 300, 0.35  # a longer text has more chances of a false alarm, and pays for them
+_PAGE, _PER_DOUBLING = 120, 0.35  # a longer text has more chances of a false alarm, and pays for them
 
 
 class _Room(NamedTuple):
@@ -58,7 +58,7 @@ def _tally(hits: Array, first: int, last: int, start: int, trie: Trie, seen: Arr
             if category == IS_LURE:
                 lure += weight
             elif category >= 0:
-                sums[category, int(trie.weights[term] <= _WEAK)] += weight
+                sums[category, int(trie.weights[term] <= WEAK)] += weight
     return min(lure, _MOST_LURE)
 
 
@@ -101,7 +101,7 @@ def _combine(sums: Array, votes: Array, length: int, points: float, lure: float,
         elif category < _SHIPPED:
             if category < _ADVERTISED:  # spam mixes its trades, and a way to answer is nothing without an offer
                 own += (advertised - own) * 0.6 * (category == likeliest) + lure * (1 if advertised else 0.5)
-                plain |= lure > _WEAK
+                plain |= lure >= 2 * WEAK
             own += points if category == likeliest else min(points, 0)
             out[category] = own - discount - (0 if plain else _UNSUPPORTED)
 
@@ -111,27 +111,31 @@ def _score_text(
     text: Symbols, count: int, hits: Array, trie: Trie, model: Classifier, room: _Room, stamp: int, best: Array
 ) -> int:
     """Fill `best` with each category's points and place. Marks in `seen` rise from `stamp`; return the last."""
-    shapes, breaks, harm, categories = text.shapes, text.breaks[:count], model.harm, trie.categories
+    shapes, breaks, categories = text.shapes, text.breaks[:count], trie.categories
+    harm, kinds, bias = model
     seen, marks, found, sums, votes, out = room
     stop, last, worst = 0, 0, -np.inf
     while stop < count:
         start, first, stop, has_terms = stop, last, window_end(breaks, stop, count), False
         while last < len(hits) and hits[last, 1] < stop:
             has_terms, last = has_terms or categories[hits[last, 0]] >= IS_LURE, last + 1
+        estimate = _classifier_points(bias + weigh(shapes, start, stop, harm))
+        if not has_terms and estimate <= min(worst, _WORTH_A_LOOK):
+            continue
         stamp, lure = stamp + 2, 0.0
         sums.fill(0)
         if has_terms:
             lure = _tally(hits, first, last, start, trie, seen, stamp - 1, sums)
-        estimate = _classifier_points(model.bias + weigh(shapes, start, stop, harm))
-        if estimate + lure + sums.sum() <= min(worst, _WORTH_A_LOOK) and not sums[_SHIPPED:].any():
-            continue
+            estimate += lure + sums.sum()
+            if estimate <= min(worst, _WORTH_A_LOOK) and (len(best) == _SHIPPED or not sums[_SHIPPED:].any()):
+                continue
         size, scale = features(shapes, start, stop, marks, found), damping(stop - start)
-        points = _classifier_points(model.bias + scale * total_weight(found, size, harm))
+        points = _classifier_points(bias + scale * total_weight(found, size, harm))
         for category in range(_SHIPPED):
-            votes[category] = scale * total_weight(found, size, model.kinds[category])
+            votes[category] = scale * total_weight(found, size, kinds[category])
         discount = _reporting(breaks, hits, first, start, stop, trie, seen, stamp)
         _combine(sums, votes, stop - start, points, lure, discount, out)
-        worst = max(worst, estimate + lure + sums.sum())
+        worst = max(worst, estimate)
         for category in range(len(best)):
             if out[category] > best[category, 0]:
                 best[category, 0], best[category, 1] = out[category], text.starts[start]

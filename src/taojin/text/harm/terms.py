@@ -41,7 +41,7 @@ def build_trie(terms: Sequence[Term], categories: Sequence[str], chosen: Sequenc
         texts = [text.replace(name, chr(shape)) for text in texts]
     data, offsets = buffers(pa.array(texts, pa.large_string()))
     codes = {LURE: IS_LURE, REPORTING: IS_REPORTING, ALLOWED: IS_ALLOWED} | {c: i for i, c in enumerate(categories)}
-    size = 2 << sum(map(len, texts)).bit_length()
+    size = 1 << (sum(map(len, texts)) * 3 // 2 + 1).bit_length()
     trie = Trie(
         np.zeros(BUCKETS, np.bool_),
         np.zeros(size, np.uint64),
@@ -83,7 +83,9 @@ def _insert(data: Array, offsets: Array, table: Array, trie: Trie) -> None:
 
 
 @inline
-def _longest_at(text: Symbols, start: int, count: int, nodes: Array, ends: Array) -> tuple[int, int]:
+def _longest_at(
+    values: Array, shapes: Array, breaks: Array, start: int, count: int, nodes: Array, ends: Array
+) -> tuple[int, int]:
     """The longest term that starts here, and where it stops.
 
     Spaces and symbols inside a term are passed over. Punctuation is too, but only if it parts every one of three or
@@ -92,12 +94,12 @@ def _longest_at(text: Symbols, start: int, count: int, nodes: Array, ends: Array
     node, term, stop, pauses = _ROOT, _NONE, start, 0
     for i in range(start, count):
         if i > start:
-            pauses += text.breaks[i] >= PAUSE
-            if text.breaks[i] == LINE or 0 < pauses < i - start:
+            pauses += breaks[i] >= PAUSE
+            if breaks[i] == LINE or 0 < pauses < i - start:
                 break
-        slot = _slot(nodes, combine(node, text.values[i]))
+        slot = _slot(nodes, combine(node, values[i]))
         if not nodes[slot]:
-            slot = _slot(nodes, combine(node, text.shapes[i]))
+            slot = _slot(nodes, combine(node, shapes[i]))
         node = nodes[slot]
         if not node:
             break
@@ -113,12 +115,13 @@ def find_terms(text: Symbols, count: int, trie: Trie, hits: Array) -> int:
     An allowed phrase cancels the term that it overlaps.
     """
     openings, nodes, ends, categories, _ = trie
-    shapes, found, free, allowed_until = text.shapes, 0, 0, 0
+    values, shapes, breaks, _ = text
+    found, free, allowed_until = 0, 0, 0
     for i in range(count):
         shape, following = shapes[np.uint64(i)], shapes[np.uint64(min(i + 1, count - 1))]
         if not openings[bucket(0, shape)] | openings[bucket(shape, following)]:
             continue
-        term, stop = _longest_at(text, i, count, nodes, ends)
+        term, stop = _longest_at(values, shapes, breaks, i, count, nodes, ends)
         if term == _NONE or stop <= free:
             continue
         if categories[term] == IS_ALLOWED:
