@@ -190,6 +190,13 @@ safety:
     address: mask                      # Street addresses with a house number.
     names: false                       # Personal names: true masks them, famous ones too; drop drops the document.
     names_model: null                  # A Hugging Face token classifier or its folder, in place of the shipped tagger. Needs the extra `neural`.
+  harm:
+    max_harm_score: 0.5                # How surely the worst passage is spam or abuse.
+    by_category: {}                    # Limits in place of that one, such as {abuse: 0.8, violence: null}. docs/harm.md lists the categories.
+    word_lists: {}                     # Files of your own terms by category, new or shipped, such as {gambling: terms.txt}.
+    allow_lists: []                    # Files of phrases that are never evidence.
+    url_lists: {}                      # Files of blocked sites by category, matched against the url field and addresses in the text.
+    classifiers: {}                    # Your own fastText classifiers by category, such as {spam: {path: spam.bin, label: spam}}.
 
 decontaminate:
   benchmarks: []                       # Test sets: files, folders or globs, in any format that ingest reads. With none, nothing is checked.

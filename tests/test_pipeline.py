@@ -1,6 +1,7 @@
 """The promises that hold across stages."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -11,6 +12,7 @@ from helpers import SAMPLE, articles, rows, texts, write_jsonl
 import taojin
 from taojin import TaojinError
 from taojin.engine.pool import Pool
+from taojin.hashing import PACKAGE
 from taojin.stages.base import Job, SurveyStage
 from taojin.stages.params import Parameters, load
 from taojin.stages.pipeline import STAGES, build
@@ -203,3 +205,14 @@ def test_some_rows_read_as_the_whole_shard_does(tmp_path, monkeypatch):
 def test_a_run_on_a_full_disk_needs_no_snapshots(sample_run, monkeypatch):
     monkeypatch.setattr(snapshots, "_DISK_SHARE_LEFT_FREE", 1)
     assert rows(taojin.clean(SAMPLE, workers=1), "corpus") == rows(sample_run, "corpus")
+
+
+@pytest.mark.parametrize("name", STAGES)
+def test_a_fingerprint_covers_the_code_that_its_stage_imports(name):
+    """Or an edit to that code would be served stale."""
+    stage = build(name, load({"quality.trusted": str(SAMPLE)}))
+    folders = stage.uses()[0]
+    code = "".join(path.read_text() for folder in folders for path in (PACKAGE / folder).rglob("*.py"))
+    imported = re.findall(r"from taojin\.(text|stages)(?:\.(\w+)| import (.*))", code)
+    named = {f"{top}/{part}" for top, module, listed in imported for part in (module, *listed.split(", "))}
+    assert {folder for folder in named if folder[-1] != "/" and (PACKAGE / folder).is_dir()} <= set(folders)

@@ -75,6 +75,10 @@ class Stage(Generic[Params]):
         """The files that the parameters name."""
         return {}
 
+    def extras(self) -> dict[str, str]:
+        """The optional libraries that the parameters ask for, each with its `extra_version`."""
+        return {}
+
     def parameters(self) -> dict[str, object]:
         own = {self.name: self.params.model_dump()}
         return own | ({"by_source": {k: v.model_dump() for k, v in self.by_source.items()}} if self.by_source else {})
@@ -90,19 +94,23 @@ class Stage(Generic[Params]):
     def limits(self) -> list[Limit]:
         return list(self.params.limits())
 
+    def uses(self) -> tuple[list[str], ...]:
+        """The folders of code, the libraries and the models that this stage's result depends on."""
+        own = Path(inspect.getfile(type(self))).parent.relative_to(PACKAGE).as_posix()
+        uses = [_USES[name] for name in (*self.needs, *["files"] * self.reads_files)]
+        uses.append(_Uses([own, *(f"text/{name}" for name in self.detectors)], self.libraries, self.models))
+        return tuple(sorted(set().union(*column)) for column in zip(*uses, strict=True))
+
     def fingerprint(self) -> Fingerprint:
-        own = Path(inspect.getfile(type(self))).parent
         try:
             files = {name: hash_file(path) for name, path in self.files().items()}
         except OSError as error:
             raise TaojinError(f"{self.name} cannot read {error.filename}: {error.strerror}.") from None
-        uses = [_USES[name] for name in (*self.needs, *["files"] * self.reads_files)]
-        uses.append(_Uses([f"text/{name}" for name in self.detectors], self.libraries, self.models))
-        folders, libraries, models = (sorted(set().union(*column)) for column in zip(*uses, strict=True))
+        folders, libraries, models = self.uses()
         return Fingerprint(
-            code=hash_source([own, *(PACKAGE / folder for folder in folders)]),
+            code=hash_source(PACKAGE / folder for folder in folders),
             shared_code=_shared_code(),
-            libraries={"unicode": unicodedata.unidata_version} | {name: version(name) for name in libraries},
+            libraries={"unicode": unicodedata.unidata_version} | {n: _version(n) for n in libraries} | self.extras(),
             models={name: hash_file(PACKAGE / "models" / name) for name in models},
             files=files,
         )
@@ -176,6 +184,9 @@ class CorpusStage(ShardStage[Params]):
         Calling `judge` for each makes the thresholds of named sources apply.
         """
         raise NotImplementedError
+
+
+_version = cache(version)
 
 
 def extra_version(library: str, extra: str) -> str:

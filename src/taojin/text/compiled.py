@@ -21,7 +21,7 @@ Array = np.ndarray[Any, Any]
 
 @functools.cache
 def _source_hash(folder: Path) -> str:
-    return hash_source(folder.glob("*.*"))
+    return hash_source([folder])
 
 
 def _cache_folder(function: Callable[..., Any]) -> Path:

@@ -16,7 +16,7 @@ from taojin.text.utf8 import CODE_POINTS, decode
 # What a folded character is.
 GAP, DIGIT, LETTER, CJK = 0, 1, 2, 3
 _KIND_SHIFT = 21
-_CHARACTER = (1 << _KIND_SHIFT) - 1
+CHARACTER = (1 << _KIND_SHIFT) - 1
 _SEVERAL = 1 << 23  # it folds to several characters, as ﬁ does; the entry points at them
 _LAST = 1 << 24
 
@@ -116,18 +116,18 @@ def tokenize(data: Array, start: int, stop: int, table: Array, tokens: Tokens) -
             code, at = decode(data, at)
             entry = table[np.uint64(code)]
             if entry & _SEVERAL:
-                pending = np.uint64(entry & _CHARACTER)
+                pending = np.uint64(entry & CHARACTER)
                 continue
         kind = entry >> _KIND_SHIFT & 3
         if kind in (DIGIT, LETTER):
-            word, length, word_kind, word_end = combine(word, entry & _CHARACTER), length + 1, max(word_kind, kind), at
+            word, length, word_kind, word_end = combine(word, entry & CHARACTER), length + 1, max(word_kind, kind), at
             continue
         if length:
             hashes[count], kinds[count], lengths[count], ends[count] = word, word_kind, length, word_end
             count += one
             word, length, word_kind = _MULTIPLIER, 0, GAP
         if kind == CJK:
-            hashes[count], kinds[count], lengths[count], ends[count] = combine(word, entry & _CHARACTER), CJK, 1, at
+            hashes[count], kinds[count], lengths[count], ends[count] = combine(word, entry & CHARACTER), CJK, 1, at
             count += one
     if length:
         hashes[count], kinds[count], lengths[count], ends[count] = word, word_kind, length, word_end

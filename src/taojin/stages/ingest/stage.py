@@ -24,7 +24,7 @@ from taojin.stages.sources import Sources
 from taojin.stages.verdicts import Verdicts
 from taojin.store import cache
 from taojin.store.folder import OUTPUTS, RunFolder
-from taojin.store.manifest import Fingerprint, StageManifest, Step
+from taojin.store.manifest import StageManifest, Step
 from taojin.store.parquet import column, read_table
 from taojin.store.shard import Shard
 from taojin.text.excerpt import excerpt
@@ -54,11 +54,9 @@ class Ingest(Stage[IngestParams]):
     def files(self) -> dict[str, Path]:
         return self._files if self._states else {}
 
-    def fingerprint(self) -> Fingerprint:
-        fingerprint = super().fingerprint()
-        if self.params.html.extractor == "trafilatura":
-            fingerprint.libraries["trafilatura"] = extra_version("trafilatura", "trafilatura")
-        return fingerprint
+    def extras(self) -> dict[str, str]:
+        wanted = self.params.html.extractor == "trafilatura"
+        return {"trafilatura": extra_version("trafilatura", "trafilatura")} if wanted else {}
 
     def parameters(self) -> dict[str, object]:
         sources = {name: source.model_dump(exclude={"set"}) for name, source in self.sources.items()}

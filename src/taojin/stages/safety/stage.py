@@ -14,12 +14,15 @@ from taojin.store.manifest import Step
 class Safety(ShardStage[SafetyParams]):
     name = "safety"
     libraries = ("chardet", "fasttext-wheel", "opencc", "regex")
-    detectors = ("harm", "pii")
-    models = ("harm.npz",)
-    reasons: ClassVar[dict[str, str]] = judging.REASONS
+    detectors = ("harm", "names", "pii")
+    models = ("harm.npz", *masking.MODELS)
+    reasons: ClassVar[dict[str, str]] = judging.REASONS | masking.REASONS
 
     def files(self) -> dict[str, Path]:
-        return judging.files(self.params.harm)
+        return judging.files(self.params.harm) | masking.files(self.params.pii)
+
+    def extras(self) -> dict[str, str]:
+        return masking.libraries(self.params.pii)
 
     def plan(self, parent: str) -> Step:
         step = super().plan(parent)
@@ -34,4 +37,5 @@ class Safety(ShardStage[SafetyParams]):
     def decide(self, signals: pa.Table) -> pa.Table:
         verdicts = Verdicts(len(signals))
         harm = judging.decide(verdicts, signals, self.params.harm)
+        masking.decide(verdicts, signals, self.params.pii)
         return verdicts.table(**harm)

@@ -11,7 +11,7 @@ import numpy as np
 
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, inline, kernel, stored_table
-from taojin.text.tokens import _CHARACTER, folding_table
+from taojin.text.tokens import CHARACTER, folding_table
 from taojin.text.utf8 import CODE_POINTS, decode
 
 # What a character is. Up to LINE these are also the breaks, weakest first.
@@ -52,7 +52,7 @@ class Symbols(NamedTuple):
 @stored_table("opencc", "regex")
 def reading_table() -> Array:
     """For each code point, its kind and the character that it is read as."""
-    forms = folding_table() & _CHARACTER
+    forms = folding_table() & CHARACTER
     folded = forms[:CODE_POINTS]
     folded = np.where(folded < CODE_POINTS, folded, forms[folded])  # the first, where it folds to several
     swaps = np.arange(CODE_POINTS, dtype=np.uint32)
@@ -126,16 +126,16 @@ def read(data: Array, start: int, stop: int, table: Array, room: Symbols) -> int
             continue
         i = np.uint64(count)
         breaks[i], starts[i] = gap, chars - 1
-        value = shape = entry & _CHARACTER
+        value = shape = entry & CHARACTER
         if kind == SINGLE:
             lone = digits_before = 0
         else:
             first, value, length, digits = value, 0, 0, 0
             while True:
                 if kind == LETTER:
-                    value, length = (value + (entry & _CHARACTER)) * _PRIME & _LOW, length + 1
+                    value, length = (value + (entry & CHARACTER)) * _PRIME & _LOW, length + 1
                 elif kind == DIGIT:
-                    value = (value + _AS_LETTER[(entry & _CHARACTER) - 48]) * _PRIME & _LOW
+                    value = (value + _AS_LETTER[(entry & CHARACTER) - 48]) * _PRIME & _LOW
                     length, digits = length + 1, digits + 1
                 if at == stop:
                     break
