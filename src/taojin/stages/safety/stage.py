@@ -14,7 +14,7 @@ from taojin.store.manifest import Step
 class Safety(ShardStage[SafetyParams]):
     name = "safety"
     libraries = ("chardet", "fasttext-wheel", "opencc", "regex")
-    detectors = ("harm", "names", "pii")
+    detectors = ("harm", "language", "names", "pii")
     models = ("harm.npz", *masking.MODELS)
     reasons: ClassVar[dict[str, str]] = judging.REASONS | masking.REASONS
 
