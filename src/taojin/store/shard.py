@@ -3,6 +3,7 @@
 Ingest stores the documents. Each later stage stores two tables with a row per document that reached it:
 *measured* (signals, and new text where it changed some) and *verdicts* (`reason`, `value` and `limit`, null for a
 document that stays). A version is ingest's documents with those edits and drops applied in order.
+A stage whose edits depend on who stays puts the new `segments` in its verdicts instead.
 """
 
 from collections import Counter
@@ -12,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taojin.store import snapshots
-from taojin.store.documents import Array, apply_edits, is_content, is_record
+        table = read_table(self.folder.verdicts(stage, self.index), lambda name: not is_content(name), self._rows)
+        measured = read_table(self.folder.measured(stage, self.index), is_signal, self._rows)
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import Counts
 from taojin.store.parquet import column, read_table
@@ -69,6 +70,8 @@ class Shard:
         if documents is None:
             documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
             documents = documents.append_column("fixed_type", verdicts["_fixed_type"])
+        if "segments" in verdicts.column_names:
+            documents, content = apply_edits(documents, content), verdicts
         return apply_edits(documents, content, kept(verdicts) if drop else None)
 
     def measured(self, stage: str, *names: str) -> pa.Table:
@@ -86,7 +89,7 @@ class Shard:
 
     def signals(self, stage: str) -> pa.Table:
         """`row`, the verdict and the signals of each document that reached `stage`."""
-        table = self.verdicts(stage)
+        table = read_table(self.folder.verdicts(stage, self.index), lambda name: not is_content(name), self._rows)
         measured = read_table(self.folder.measured(stage, self.index), is_signal, self._rows)
         for name in measured.column_names:
             table = table.append_column(name, measured[name])
@@ -97,11 +100,14 @@ def count(measured: pa.Table, verdicts: pa.Table) -> Counts:
     stays = kept(verdicts)
     reasons = column(verdicts, "reason")
     unreadable = column(measured, "_unreadable") if "_unreadable" in measured.column_names else reasons[:0]
+    chars, edited = measured["_chars"].to_numpy().copy(), was_edited(verdicts)
+    if edited.any():
+        chars[edited] = lengths(verdicts.select(["segments"]).filter(edited))
     return Counts(
         documents_in=len(verdicts),
         kept=int(stays.sum()),
-        edited=int(measured["_edited"].to_numpy().sum()),
-        chars_kept=int(measured["_chars"].to_numpy()[stays].sum()),
+        edited=int((measured["_edited"].to_numpy() | edited).sum()),
+        chars_kept=int(chars[stays].sum()),
         dropped=tally(reasons) - tally(unreadable),
         unreadable=tally(unreadable),
     )

@@ -1,1 +1,1 @@
-"""Drop exact copies, then near copies."""
+"""Drop exact copies, near copies and paraphrases, and cut repeated passages from what stays."""

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from taojin.stages.dedup.operators import bind_operators, operator_flags
+from taojin.stages.dedup.operators import SPACE, bind_operators, operator_flags
+from taojin.stages.dedup.params import Fold
 from taojin.store.documents import joined
 from taojin.text.compiled import Array, kernel
 from taojin.text.tokens import Tokens, combine, folding_table, longest, mix, room_for, tokenize
-from taojin.text.utf8 import buffers
+from taojin.text.utf8 import buffers, decode
 
 SIDE = np.uint64(1 << 63)
 _BASE = np.uint64(0xD6E8FEB86659FD93)
@@ -25,16 +26,22 @@ class Grams(NamedTuple):
     """Document `i` has `hashes[offsets[i]:offsets[i + 1]]`, in text order and with repeats."""
     tokens: Array
     exact: Array
-    """Two 64-bit hashes of all the tokens, or of the bytes where there are no tokens."""
+    """Two 64-bit hashes of all the tokens, and of whatever else `fold` makes count. Without tokens, all does."""
 
 
-def grams_of(documents: pa.Table, size: int) -> Grams:
-    first, second = (buffers(joined(documents, roles)) for roles in (("text", "prompt"), ("reply",)))
-    return Grams(*_grams((first, second), size, folding_table(), operator_flags()))
+def sides_of(documents: pa.Table) -> list[pa.Array]:
+    return [joined(documents, roles) for roles in (("text", "prompt"), ("reply",))]
+
+
+def grams_of(documents: pa.Table, size: int, fold: Fold = "tokens") -> Grams:
+    first, second = map(buffers, sides_of(documents))
+    return Grams(*_grams((first, second), size, fold != "tokens", fold == "none", folding_table(), operator_flags()))
 
 
 @kernel
-def _grams(sides: Any, size: int, folding: Array, operators: Array) -> tuple[Array, Array, Array, Array]:
+def _grams(
+    sides: Any, size: int, characters_count: bool, spaces_count: bool, folding: Array, operators: Array
+) -> tuple[Array, Array, Array, Array]:
     documents = len(sides[0][1]) - 1
     tokens = room_for(max(longest(sides[0][1]), longest(sides[1][1])))
     gaps = np.empty(len(tokens.hashes) + 1, np.uint64)
@@ -51,9 +58,10 @@ def _grams(sides: Any, size: int, folding: Array, operators: Array) -> tuple[Arr
             bind_operators(data, start, stop, operators, tokens, count, gaps)
             for token in tokens.hashes[:count]:
                 low, high = combine(low, token), high * _BASE + mix(token)
-            if not count:
-                for byte in data[start:stop]:
-                    low, high = combine(low, byte), high * _BASE + mix(np.uint64(byte))
+            while start < stop and (characters_count or not count):
+                code, start = decode(data, start)
+                if spaces_count or not count or not operators[code] & SPACE:
+                    low, high = combine(low, code), high * _BASE + mix(np.uint64(code))
             low, high = mix(low), mix(high)
             written += _roll(tokens, count, size, SIDE if side else np.uint64(0), hashes[written:])
             totals[document] += count
@@ -91,9 +99,9 @@ def as_sets(hashes: Array, offsets: Array) -> tuple[Array, Array]:
     return out[:written], bounds
 
 
-def gram_sets(documents: pa.Table, size: int) -> tuple[Array, Array]:
-    """Each document's distinct n-grams in ascending order, as `(hashes, offsets)`."""
-    hashes, offsets, _, _ = grams_of(documents, size)
+def distinct(grams: Grams) -> tuple[Array, Array]:
+    """Each document's distinct n-grams in ascending order, as `(hashes, offsets)`. This reorders `grams`."""
+    hashes, offsets, _, _ = grams
     for start, stop in zip(offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
         hashes[start:stop].sort()  # numpy's vectorised sort is many times as fast as numba's
     return as_sets(hashes, offsets)

@@ -1,17 +1,21 @@
-"""Find near copies across shards. Band keys and n-grams pass through files, so memory holds only a few numbers each."""
+"""Find near copies across shards. Keys, buckets and n-grams pass through files, so memory holds a few numbers each."""
 
 from functools import partial
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import NamedTuple
 
 import numpy as np
 
 from taojin.stages.base import Job
-from taojin.stages.dedup import minhash
-from taojin.stages.dedup.grams import gram_sets
+from taojin.stages.dedup import simhash
+from taojin.stages.dedup.bands import Banding, Keys
+from taojin.stages.dedup.buckets import Buckets, BucketWriter, Groups
+from taojin.stages.dedup.corpus import Corpus, Part, append, mapped, offsets_of
+from taojin.stages.dedup.grams import distinct, grams_of
 from taojin.stages.dedup.params import NearParams
-from taojin.stages.dedup.selection import select, shared_buckets
-from taojin.store.parquet import column
-from taojin.store.shard import Shard
+from taojin.stages.dedup.selection import Sets, select
+from taojin.stages.dedup.sketches import sketch
 from taojin.text.compiled import Array
 
 
@@ -24,69 +28,67 @@ class Neighbours(NamedTuple):
 
     @classmethod
     def none(cls, count: int) -> "Neighbours":
-        return cls(np.full(count, -1), np.full(count, np.nan), np.zeros(count, bool))
+        return cls(np.full(count, -1, np.int32), np.full(count, np.nan), np.zeros(count, bool))
 
 
 def find_neighbours(
-    job: Job, shards: list[Shard], starts: Array, eligible: Array, tokens: Array, params: NearParams, threshold: float
+    job: Job, corpus: Corpus, own: int, keys: Keys, order: Array, eligible: Array, near: NearParams
 ) -> Neighbours:
-    """Documents are numbered through the corpus, and shard `i` begins at `starts[i]`."""
-    found = Neighbours.none(len(tokens))
-    job.folder.work.mkdir(parents=True, exist_ok=True)
-    candidates, buckets = _candidates(job, shards, eligible, params.permutations, threshold)
+    """The documents numbered from `own` on belong to earlier runs."""
+    if near.threshold is None:
+        return Neighbours.none(len(corpus))
+    candidates, buckets = _candidates(job, corpus, keys, eligible, near)
+    found = Neighbours.none(len(corpus))
     if len(candidates):
-        grams, offsets = _grams(job, shards, starts, candidates, params.gram_tokens)
-        order = np.argsort(-tokens[candidates], kind="stable")
         nearest, best, found.capped[candidates] = select(
-            order, buckets, int(buckets.max()) + 1, grams, offsets, threshold, params.max_comparisons
+            np.searchsorted(candidates, order[np.isin(order, candidates, kind="table")]),
+            int(np.searchsorted(candidates, own)),
+            buckets,
+            _sets(job, corpus.only(candidates), near),
+            near.threshold,
+            near.max_hamming_bits,
+            min(near.max_comparisons, len(candidates)),
         )
         compared = candidates[nearest >= 0]
         found.nearest[compared], found.similarity[compared] = candidates[nearest[nearest >= 0]], best[nearest >= 0]
     return found
 
 
-def _candidates(
-    job: Job, shards: list[Shard], eligible: Array, permutations: int, threshold: float
-) -> tuple[Array, Array]:
-    """The documents that share a band with another, and their bucket in each band."""
-    bands, rows = minhash.banding(threshold, permutations).tolist()
-    files = [job.folder.work / f"band-{band}" for band in range(bands)]
-    for keys in job.pool.map(partial(_band_keys, permutations, bands, rows), shards, "dedup: bands", len(shards)):
-        for path, band in zip(files, keys, strict=True):
-            with path.open("ab") as file:
-                file.write(band.tobytes())
-    documents = np.flatnonzero(eligible)
-    shared = [shared_buckets(np.fromfile(path, np.uint64)[documents]) for path in files]
-    is_candidate = np.zeros(len(documents), bool)
-    for members, _ in shared:
-        is_candidate[members] = True
-    place = np.cumsum(is_candidate) - 1
-    buckets, used = np.full((is_candidate.sum(), bands), -1, np.int32), 0
-    for band, (members, numbers) in enumerate(shared):
-        buckets[place[members], band] = used + numbers
-        used += numbers.max(initial=-1) + 1
-    return documents[is_candidate], buckets
+def _candidates(job: Job, corpus: Corpus, keys: Keys, eligible: Array, near: NearParams) -> tuple[Array, Buckets]:
+    writer, in_a_crowd = BucketWriter(job.folder.work, len(corpus)), np.zeros(len(corpus), bool)
+    simhashes = corpus.measured("_simhash", np.uint64) if near.method == "simhash" else None
+    for band in keys:
+        groups = Groups.by_key(band, eligible)
+        if simhashes is not None:
+            close = simhash.have_neighbours(simhashes[groups.members], groups.sizes, near.max_hamming_bits)
+            groups = groups.among(close)
+        writer.add(groups)
+        in_a_crowd[groups.members[groups.per_member(groups.sizes > near.max_comparisons)]] = True
+    if near.method == "minhash" and in_a_crowd.any():
+        # A template fills most bands of these documents. What else two of them share shows as a rare single value.
+        crowd = np.flatnonzero(in_a_crowd)
+        for band in Keys(job, Banding("minhash", near.permutations, 1), corpus.only(crowd)):
+            groups = Groups.by_key(band, eligible[crowd])
+            members, sizes = groups.among(groups.per_member(groups.sizes <= near.max_comparisons))
+            writer.add(Groups(crowd[members], sizes))
+    return writer.finish()
 
 
-def _band_keys(permutations: int, bands: int, rows: int, shard: Shard) -> Array:
-    stored = column(shard.measured("dedup", "_minhash"), "_minhash")
-    signatures = np.frombuffer(stored.buffers()[1] or b"", np.uint16, len(stored) * permutations)
-    return minhash.band_keys(signatures.reshape(-1, permutations).copy(), bands, rows)
+def _sets(job: Job, candidates: Corpus, near: NearParams) -> Sets:
+    folder, sizes = Path(mkdtemp(dir=job.folder.work)), []
+    task = partial(_sets_of, near.gram_tokens)
+    for arrays in job.pool.map(task, candidates.parts, "dedup: verify", len(candidates.parts)):
+        append(folder / "grams", arrays[0])
+        append(folder / "sketches", arrays[2])
+        sizes.append((np.diff(arrays[1]), np.diff(arrays[3])))
+    gram_offsets, sketch_offsets = (offsets_of(list(column)) for column in zip(*sizes, strict=True))
+    simhashes = np.zeros(len(candidates), np.uint64)
+    if near.method == "simhash":
+        simhashes = candidates.measured("_simhash", np.uint64)
+    grams, sketches = (mapped(folder / name, np.uint64) for name in ("grams", "sketches"))
+    return Sets(grams, gram_offsets, sketches, sketch_offsets, simhashes)
 
 
-def _grams(job: Job, shards: list[Shard], starts: Array, candidates: Array, size: int) -> tuple[Array, Array]:
-    by_shard = np.split(candidates, np.searchsorted(candidates, starts[1:-1]))
-    tasks = [(shard, members - start) for shard, members, start in zip(shards, by_shard, starts, strict=False)]
-    tasks = [task for task in tasks if len(task[1])]
-    path, sizes = job.folder.work / "grams", []
-    with path.open("wb") as file:
-        for hashes, offsets in job.pool.map(partial(_gram_sets, size), tasks, "dedup: verify", len(tasks)):
-            file.write(hashes.data)
-            sizes.append(np.diff(offsets))
-    return np.asarray(np.memmap(path, np.uint64, "r")), np.append(0, np.cumsum(np.concatenate(sizes)))
-
-
-def _gram_sets(size: int, task: tuple[Shard, Array]) -> tuple[Array, Array]:
-    shard, rows = task
-    documents = Shard(shard.folder, shard.index, shard.stages).documents()  # a copy, which forgets the text again
-    return gram_sets(documents.select(["segments", "roles"]).take(rows), size)
+def _sets_of(size: int, part: Part) -> tuple[Array, Array, Array, Array]:
+    sets = distinct(grams_of(part.documents(), size))
+    return *sets, *sketch(*sets)

@@ -1,7 +1,8 @@
 """Make operators and signs count in code and formulas, where `x>0` is not `x<0`.
 
-In a text that reads as code or mathematics, the operators between two tokens become part of the second one's hash.
-That adds no tokens, so it can only make two texts less alike.
+Where a text reads as code or mathematics, the operators between two tokens become part of the second one's hash.
+That adds no tokens, so it can only make two texts less alike. Each place is judged by its own neighbourhood: with one
+verdict for the whole text, a small edit could tip it and change hashes everywhere.
 """
 
 import numpy as np
@@ -11,7 +12,7 @@ from taojin.text.compiled import Array, inline, kernel
 from taojin.text.tokens import CJK, DIGIT, LETTER, Tokens, combine
 from taojin.text.utf8 import decode
 
-TOKENS_PER_EVIDENCE = 40  # a text with one formula-like operator in this many tokens counts as technical
+REACH = 10  # this many tokens around a formula-like operator count as technical
 PLAIN, ANGLE, AMBIGUOUS, MINUS, SPACE, ALPHANUMERIC, OPENER = (1 << i for i in range(7))
 _OPERATOR = PLAIN | ANGLE | AMBIGUOUS
 _FULL_WIDTH_OFFSET = ord("＝") - ord("=")
@@ -36,9 +37,9 @@ def _is_operand(kind: int, length: int) -> bool:
 
 @kernel
 def bind_operators(data: Array, start: int, stop: int, table: Array, tokens: Tokens, count: int, gaps: Array) -> None:
-    """Fold the operators into `tokens.hashes` if the text is technical. `gaps` is room for `count + 1` hashes."""
+    """Fold the operators of technical places into `tokens.hashes`. `gaps` is room for `count + 1` hashes."""
     hashes, kinds, lengths, ends = tokens
-    evidence = 0
+    bound_to, technical_to = 0, -1
     for token in range(count + 1):
         gaps[token] = 0
         at = ends[token - 1] if token else start
@@ -58,18 +59,21 @@ def bind_operators(data: Array, start: int, stop: int, table: Array, tokens: Tok
             continue
         left = kinds[token - 1] if token else CJK
         right = kinds[token] if token < count else CJK
-        between_words = left != CJK and right != CJK
+        between_words, evidence = left != CJK and right != CJK, False
         if seen & PLAIN:
-            evidence += left != CJK or right != CJK
+            evidence = left != CJK or right != CJK
         elif last & MINUS and right == DIGIT and (first & (SPACE | OPENER) or left == CJK):
-            evidence += 1  # a sign
+            evidence = True  # a sign
         elif between_words and (first & SPACE) == (last & SPACE):
             operands = _is_operand(left, lengths[token - 1]) and _is_operand(right, lengths[token])
             # Between two numbers, a dash or a slash is more often a date or a range, unless both are one digit.
             small = left == LETTER or right == LETTER or lengths[token - 1] + lengths[token] == 2
-            evidence += seen & ANGLE != 0 or (operands and small)
-    if count and evidence * TOKENS_PER_EVIDENCE >= count:
-        for token in range(count + 1):
-            if gaps[token]:
-                bound = min(token, count - 1)
-                hashes[bound] = combine(hashes[bound], gaps[token])
+            evidence = seen & ANGLE != 0 or (operands and small)
+        if evidence:
+            technical_to = token + REACH
+        if count and token <= technical_to:
+            for gap in range(max(bound_to, token - REACH), token + 1):
+                if gaps[gap]:
+                    bound = min(gap, count - 1)
+                    hashes[bound] = combine(hashes[bound], gaps[gap])
+            bound_to = token + 1

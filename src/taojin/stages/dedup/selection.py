@@ -1,85 +1,116 @@
 """Choose which documents stay, without chains: a document goes only if it is close to the very one that stays."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from taojin.stages.dedup.buckets import Buckets
 from taojin.stages.dedup.grams import similarity
+from taojin.stages.dedup.simhash import bit_count
+from taojin.stages.dedup.sketches import at_most
 from taojin.text.compiled import Array, kernel
 
+_FROM_A_CROWD = 3
 
-def first_copies(exact: Array) -> Array:
-    """For each document, the first one with the same pair of hashes."""
-    order = np.lexsort(exact.T)  # stable, so each group starts with its first member
-    ranked = exact[order]
-    starts = np.ones(len(order), bool)
-    starts[1:] = (ranked[1:] != ranked[:-1]).any(axis=1)
-    first = np.empty(len(order), np.int64)
-    first[order] = order[starts][np.cumsum(starts) - 1]
+
+class Sets(NamedTuple):
+    """What candidates are compared by."""
+
+    grams: Array
+    gram_offsets: Array
+    sketches: Array
+    sketch_offsets: Array
+    simhashes: Array
+    """Zeros under MinHash."""
+
+
+def first_copies(low: Array, high: Array, order: Array) -> Array:
+    """For each document, the first one in `order` with the same two hashes."""
+    order = order[np.lexsort((low[order], high[order]))]  # stable, so each group starts with its first member
+    starts = np.zeros(len(order), bool)
+    starts[:1] = True
+    for half in (low, high):
+        starts[1:] |= np.diff(half[order]) != 0
+    first = np.empty_like(order)
+    first[order] = order[starts][np.cumsum(starts, dtype=order.dtype) - 1]
     return first
-
-
-def shared_buckets(keys: Array) -> tuple[Array, Array]:
-    """The positions in `keys` whose key is not alone, and a bucket number from 0 for each of them."""
-    order = np.argsort(keys)
-    ranked = keys[order]
-    as_previous = np.zeros(len(keys) + 1, bool)
-    as_previous[1:-1] = ranked[1:] == ranked[:-1]
-    shared = as_previous[:-1] | as_previous[1:]
-    return order[shared], np.cumsum(~as_previous[:-1][shared]) - 1
 
 
 @kernel
 def select(
-    order: Array,
-    buckets: Array,
-    bucket_count: int,
-    grams: Array,
-    offsets: Array,
-    threshold: float,
-    cap: int,
+    order: Array, own: int, buckets: Buckets, sets: Sets, threshold: float, hamming_bits: int, cap: int
 ) -> tuple[Array, Array, Array]:
     """Take the candidates in `order`, comparing each with the earlier ones that stayed and share a bucket with it.
 
-    `buckets[candidate, band]` is a bucket number, or -1. Return, per candidate, the most similar such document
-    (or -1), their similarity, and whether it needed more than `cap` comparisons.
-    At `threshold` or above, the candidate goes.
+    Return, per candidate, the most similar such document (or -1), their similarity, and whether some were left out.
+    At `threshold` or above, the candidate goes. Those numbered from `own` on belong to earlier runs, and stay.
     """
-    count, bands = buckets.shape
+    count, slots, offsets = len(order), buckets.slots, sets.gram_offsets
     nearest, best, capped = np.full(count, -1), np.zeros(count), np.zeros(count, np.bool_)
-    # Each bucket is a linked list of the documents that stayed, newest first.
-    newest, sizes = np.full(bucket_count + 1, -1), np.zeros(bucket_count + 1, np.int64)
-    older, compared_with = np.empty((count, bands), np.int32), np.full(count, -1)
-    ranked = np.empty(bands, np.int64)
+    met, others = np.full(count, -1), np.empty(min(cap, count), np.int64)
     for candidate in order:
-        own, comparisons = grams[offsets[candidate] : offsets[candidate + 1]], 0
-        _rank_bands(buckets[candidate], sizes, ranked)
-        for band in ranked:
-            other = newest[buckets[candidate, band]]  # bucket -1 is the spare one at the end, and stays empty
-            while other >= 0 and not capped[candidate]:
-                if compared_with[other] != candidate:
-                    compared_with[other], comparisons = candidate, comparisons + 1
-                    if comparisons > cap:
-                        capped[candidate] = True
-                        break
-                    score = similarity(own, grams[offsets[other] : offsets[other + 1]])
-                    if score >= best[candidate]:
-                        nearest[candidate], best[candidate] = other, score
-                other = older[other, band]
+        places = buckets.places[buckets.offsets[candidate] : buckets.offsets[candidate + 1]]
+        if candidate < own:
+            found, capped[candidate] = _gather(candidate, places, slots, sets.simhashes, hamming_bits, cap, met, others)
+            nearest[candidate], best[candidate] = _closest(candidate, others[:found], sets, threshold)
         if best[candidate] >= threshold:
             capped[candidate] = False
-        else:
-            for band, bucket in enumerate(buckets[candidate]):
-                if bucket >= 0:
-                    older[candidate, band], newest[bucket] = newest[bucket], candidate
-                    sizes[bucket] += 1
+            continue
+        size = offsets[candidate + 1] - offsets[candidate]
+        for place in places:
+            slots[place] += 1
+            last = place + slots[place]
+            slots[last], shortest = candidate, slots[last - 1]
+            if slots[place] > 1 and offsets[shortest + 1] - offsets[shortest] < size:
+                slots[last - 1], slots[last] = candidate, shortest  # the shortest member is always the last
     return nearest, best, capped
 
 
 @kernel
-def _rank_bands(buckets: Array, sizes: Array, ranked: Array) -> None:
-    """Sort the bands by the size of their buckets. A crowded one usually stands for boilerplate, not for a copy."""
-    for band in range(len(ranked)):
-        place = band
-        while place and sizes[buckets[ranked[place - 1]]] > sizes[buckets[band]]:
-            ranked[place] = ranked[place - 1]
-            place -= 1
-        ranked[place] = band
+def _gather(
+    candidate: int, places: Array, slots: Array, simhashes: Array, hamming_bits: int, cap: int, met: Array, out: Array
+) -> tuple[int, bool]:
+    """Write the documents to compare with. Return how many, and whether any were left out.
+
+    Small buckets come first, because a crowded one stands for a template. A document that shares nothing but the
+    template is closest to the shortest members, so only those are taken from a crowd.
+    """
+    for i in range(1, len(places)):
+        while i and slots[places[i - 1]] > slots[places[i]]:
+            places[i - 1], places[i] = places[i], places[i - 1]
+            i -= 1
+    found, crowded = 0, False
+    for place in places:
+        size = slots[place]
+        crowded = size > cap
+        for slot in range(place + size, place + max(size - _FROM_A_CROWD, 0) * crowded, -1):
+            other = slots[slot]
+            if met[other] != candidate and bit_count(simhashes[candidate] ^ simhashes[other]) <= hamming_bits:
+                if found == cap:
+                    return found, True
+                met[other], out[found] = candidate, other
+                found += 1
+    return found, crowded
+
+
+@kernel
+def _closest(candidate: int, others: Array, sets: Sets, threshold: float) -> tuple[int, float]:
+    """The most similar of `others`. If none reaches the threshold, the one that looked most like it."""
+    grams, offsets, sketches, bounds, _ = sets
+    own, sketch = (
+        grams[offsets[candidate] : offsets[candidate + 1]],
+        sketches[bounds[candidate] : bounds[candidate + 1]],
+    )
+    nearest, best, runner_up, hope = -1, -1.0, -1, -1.0
+    for other in others:
+        size = offsets[other + 1] - offsets[other]
+        bound = at_most(sketch, sketches[bounds[other] : bounds[other + 1]], len(own), size)
+        if bound >= threshold and bound > best:
+            score = similarity(own, grams[offsets[other] : offsets[other + 1]])
+            if score > best:
+                nearest, best = other, score
+        elif bound > hope:
+            runner_up, hope = other, bound
+    if nearest < 0 and runner_up >= 0:
+        return runner_up, similarity(own, grams[offsets[runner_up] : offsets[runner_up + 1]])
+    return nearest, best

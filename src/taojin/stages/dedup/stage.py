@@ -1,17 +1,26 @@
+from collections.abc import Iterator
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
 
 from taojin.stages.base import CorpusStage, Job
-from taojin.stages.dedup import minhash
-from taojin.stages.dedup.grams import grams_of
-from taojin.stages.dedup.near import Neighbours, find_neighbours
+from taojin.stages.dedup import embeddings, minhash, simhash
+from taojin.stages.dedup.bands import Banding, Keys
+from taojin.stages.dedup.corpus import Corpus, Ids
+from taojin.stages.dedup.earlier import EarlierRun
+from taojin.stages.dedup.fates import NEAR, STAYS, Fates
+from taojin.stages.dedup.grams import distinct, grams_of
+from taojin.stages.dedup.index import index_path, write_index
+from taojin.stages.dedup.near import find_neighbours
 from taojin.stages.dedup.params import DedupParams
+from taojin.stages.dedup.passages import Cuts
+from taojin.stages.dedup.precedence import precedence
 from taojin.stages.dedup.selection import first_copies
+from taojin.stages.dedup.semantic import find_paraphrases
 from taojin.stages.section import Limit
-from taojin.stages.verdicts import Verdicts
-from taojin.store.parquet import column
+from taojin.store.manifest import Fingerprint
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
@@ -19,10 +28,23 @@ from taojin.text.compiled import Array
 class Dedup(CorpusStage[DedupParams]):
     name = "dedup"
     libraries = ("datasketch", "opencc", "regex")
+    detectors = ("content",)
     reasons: ClassVar = {
-        "exact_duplicate": "The same tokens as a document that stays.",
+        "exact_duplicate": "The same as a document that stays, once folded.",
         "near_duplicate": "At least as similar as the threshold to a document that stays.",
+        "semantic_duplicate": "As close in meaning as the threshold to a document that stays.",
     }
+
+    def files(self) -> dict[str, Path]:
+        runs = {f"against/{name}": EarlierRun(name, self.params).folder for name in self.params.against}
+        model = embeddings.model_files(self.params.semantic) if self.params.semantic.enabled else {}
+        return {name: folder.manifest("export") for name, folder in runs.items()} | model
+
+    def fingerprint(self) -> Fingerprint:
+        fingerprint = super().fingerprint()
+        if self.params.semantic.enabled:
+            fingerprint.libraries |= embeddings.library_versions()
+        return fingerprint
 
     def limits(self) -> list[Limit]:
         """The threshold as a limit, to be drawn."""
@@ -31,48 +53,52 @@ class Dedup(CorpusStage[DedupParams]):
 
     def measure(self, documents: pa.Table) -> pa.Table:
         near = self.params.near
-        grams = grams_of(documents, near.gram_tokens)
+        grams = grams_of(documents, near.gram_tokens, self.params.exact.fold)
+        columns = {"_tokens": grams.tokens, "_exact_low": grams.exact[:, 0], "_exact_high": grams.exact[:, 1]}
+        if near.method == "simhash":
+            return pa.table({**columns, "_simhash": simhash.signatures(*distinct(grams), near.seed)})
         signatures = minhash.signatures(grams.hashes, grams.offsets, minhash.permutations(near.permutations, near.seed))
         # Half of each value is enough to tell bands apart, and signatures are most of what this stage stores.
         halves = pa.py_buffer(signatures.astype(np.uint16).ravel())
         stored = pa.Array.from_buffers(pa.binary(2 * near.permutations), len(documents), [None, halves])
-        exact = {"_exact_low": grams.exact[:, 0], "_exact_high": grams.exact[:, 1]}
-        return pa.table({"_tokens": grams.tokens, **exact, "_minhash": stored})
+        return pa.table({**columns, "_minhash": stored})
 
-    def decide_all(self, job: Job, shards: list[Shard]) -> list[pa.Table]:
-        parts = [shard.measured(self.name, "row", "_tokens", "_exact_low", "_exact_high") for shard in shards]
-        starts = np.cumsum([0, *map(len, parts)])
-        measured = pa.concat_tables(parts)
-        tokens, everyone = measured["_tokens"].to_numpy(), np.arange(len(measured))
-        first = first_copies(np.column_stack([measured[name].to_numpy() for name in ("_exact_low", "_exact_high")]))
+    def decide_all(self, job: Job, shards: list[Shard]) -> Iterator[pa.Table]:  # type: ignore[override, unused-ignore]
+        """One table at a time, because with cuts they hold text."""
+        params, batch = self.params, Corpus.of(shards)
+        job.folder.work.mkdir(parents=True, exist_ok=True)
+        keys = Keys(job, Banding.of(params.near), batch)
+        write_index(index_path(job.folder), batch, keys, params)
+        earlier = [Corpus(EarlierRun(name, params).resembling(job, batch, keys)) for name in params.against]
+        for run in earlier:
+            keys.extend(run)
+        corpus = Corpus(part for run in (batch, *earlier) for part in run.parts)
 
-        found, threshold = Neighbours.none(len(tokens)), self.params.near.threshold
-        if threshold is not None:
-            eligible = (first == everyone) & (tokens > 0)
-            found = find_neighbours(job, shards, starts, eligible, tokens, self.params.near, threshold)
-        # An exact copy shares the fate of its first, so that it too points at the document that finally stays.
-        is_near = found.similarity[first] >= (threshold or np.inf)
-        is_exact = (first != everyone) & ~is_near
-        nearest = np.where(is_exact, first, found.nearest[first])
-        similarity = np.where(is_exact, 1.0, found.similarity[first])
-        stays = ~(is_near | is_exact)
-        cluster_size = np.bincount(np.where(stays, everyone, nearest), minlength=len(everyone))
+        tokens = corpus.measured("_tokens", np.int32)
+        order = precedence(batch, tokens, params)
+        fates = self._find_copies(job, corpus, len(batch), keys, order, tokens)
+        order = order[order < len(batch)]
+        if params.semantic.enabled:
+            # Near copies were dropped in favour of these, so dropping one would make a chain.
+            anchored = np.bincount(fates.nearest[fates.kind == NEAR], minlength=len(corpus)) > 0
+            staying = order[((fates.kind == STAYS) & (tokens > 0))[order]]
+            fates.drop_paraphrases(*find_paraphrases(job, batch, staying, anchored, params.semantic))
+        staying = order[fates.kind[order] == STAYS]
+        cuts = Cuts(job, batch, staying, tokens, params.passages) if params.passages.enabled else None
 
-        verdicts = Verdicts(len(everyone)).drop(is_exact, "exact_duplicate", 1.0, 1.0)
-        ids = pa.concat_arrays([_ids(shard, part) for shard, part in zip(shards, parts, strict=True)])
-        table = verdicts.drop(is_near, "near_duplicate", similarity, threshold or 1.0).table(
-            duplicate_of=_take(ids, nearest, ~stays),
-            similarity=pa.array(similarity, mask=np.isnan(similarity)),
-            cluster_size=pa.array(cluster_size, mask=~stays),
-            comparisons_capped=found.capped,
-            _nearest=_take(ids, nearest, nearest >= 0),
-        )
-        return [table.slice(start, len(part)) for start, part in zip(starts, parts, strict=False)]
+        ids, cluster_sizes = Ids(corpus, fates.nearest[: len(batch)]), fates.cluster_sizes()
+        names, ends = pa.array([None, *params.against], pa.string()), np.cumsum([len(batch), *map(len, earlier)])
+        for part, rows in zip(batch.parts, batch.ranges(), strict=True):
+            runs = names.take(np.searchsorted(ends, fates.nearest[rows], "right"))
+            table = fates.table(rows, params, ids, runs, cluster_sizes)
+            yield pa.table(_columns(table) | _columns(cuts.columns(part, rows))) if cuts else table
 
-
-def _ids(shard: Shard, measured: pa.Table) -> pa.Array:
-    return column(shard.verdicts("ingest"), "id").take(column(measured, "row")).cast(pa.large_string())
+    def _find_copies(self, job: Job, corpus: Corpus, own: int, keys: Keys, order: Array, tokens: Array) -> Fates:
+        first = first_copies(corpus.measured("_exact_low", np.uint64), corpus.measured("_exact_high", np.uint64), order)
+        eligible = (first == np.arange(len(corpus))) & (tokens > 0)
+        found = find_neighbours(job, corpus, own, keys, order, eligible, self.params.near)
+        return Fates(first, found, self.params.near.threshold)
 
 
-def _take(ids: pa.Array, positions: Array, where: Array) -> pa.Array:
-    return ids.take(pa.array(positions, mask=~where)).cast(pa.string())
+def _columns(table: pa.Table) -> dict[str, pa.ChunkedArray]:
+    return dict(zip(table.column_names, table.columns, strict=True))
