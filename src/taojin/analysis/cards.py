@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import pyarrow.compute as pc
-
 from taojin.analysis.examples import Example, Grouping, by_reason, draw, texts_by_id, where
+from taojin.errors import TaojinError
+from taojin.stages.dedup.earlier import earlier_folder
 from taojin.stages.pipeline import rebuild
 from taojin.store.manifest import Step
 from taojin.store.run import Version
@@ -49,17 +49,16 @@ def dropped(version: Version, count: int, seed: int = 0) -> dict[str, list[Card]
     if version.counts.kept == version.counts.documents_in or not count:
         return {}
     drawn = draw(version, by_reason, count, seed)
-    survivors = _texts_named(version, drawn.values(), "duplicate_of")
     ranked = (version.counts.dropped + version.counts.unreadable).most_common()
-    return {reason: [_dropped_card(example, survivors) for example in drawn[reason]] for reason, _ in ranked}
+    return {reason: [_dropped_card(version, example) for example in drawn[reason]] for reason, _ in ranked}
 
 
-def _dropped_card(example: Example, survivors: dict[str, str]) -> Card:
+def _dropped_card(version: Version, example: Example) -> Card:
     signals = example.signals
     if twin := signals.get("duplicate_of"):
-        return _card(
-            example, f"similarity {signals['value']:.3g} with {twin}", (example.before, 0), (survivors[twin], 0)
-        )
+        run = f" of {signals['duplicate_run']}" if signals.get("duplicate_run") else ""
+        texts = [(text, 0) for text in (example.before, twin_text(version, example)) if text is not None]
+        return _card(example, f"similarity {signals['value']:.3g} with {twin}{run}", *texts)
     note = "" if signals["value"] is None else f"value {signals['value']:.4g}, limit {signals['limit']:g}"
     return _card(
         example, f"{note}, language {signals['language']}" if "language" in signals else note, (example.before, 0)
@@ -90,26 +89,18 @@ def masked(version: Version, count: int) -> list[Card]:
     return cards
 
 
-def near_misses(version: Version, count: int) -> list[Card]:
-    """Documents that stayed although they resemble another."""
-    close = where(lambda signals: pc.and_(signals["reason"].is_null(), pc.greater(signals["similarity"], 0.5)))
-    drawn = draw(version, close, count).get("", [])
-    others = _texts_named(version, [drawn], "_nearest")
-    return [
-        _card(example, f"similarity {score:.3g} with {other}", (example.after, 0), (others[other], 0))
-        for example in drawn
-        for score, other in [(example.signals["similarity"], example.signals["_nearest"])]
-    ]
-
-
 def _first_change(example: Example) -> int:
     pairs = zip(example.before, example.after, strict=False)
     return next((at for at, (old, new) in enumerate(pairs) if old != new), len(example.after))
 
 
-def _texts_named(version: Version, groups: Iterable[list[Example]], signal: str) -> dict[str, str]:
-    ids = [name for group in groups for example in group if (name := example.signals.get(signal))]
-    return texts_by_id(version, ids) if ids else {}
+def twin_text(version: Version, example: Example) -> str | None:
+    """The text of the document that dedup found nearest, or None if that is in an earlier run which has moved."""
+    twin, run = example.signals["_nearest"], example.signals.get("_nearest_run")
+    try:
+        return texts_by_id(Version(earlier_folder(run), "dedup") if run else version, [twin]).get(twin)
+    except TaojinError:
+        return None
 
 
 def _card(example: Example, note: str, *texts: tuple[str, int]) -> Card:
