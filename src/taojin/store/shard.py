@@ -13,8 +13,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-        table = read_table(self.folder.verdicts(stage, self.index), lambda name: not is_content(name), self._rows)
-        measured = read_table(self.folder.measured(stage, self.index), is_signal, self._rows)
+from taojin.store import snapshots
+from taojin.store.documents import Array, apply_edits, is_content, is_record, lengths
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import Counts
 from taojin.store.parquet import column, read_table

@@ -33,6 +33,7 @@ def library_versions() -> dict[str, str]:
 class Embedder:
     def __init__(self, params: SemanticParams, cache: Path) -> None:
         self._params, self._cache = params, cache
+        cache.parent.mkdir(parents=True, exist_ok=True)
         files = {name: hash_file(path) for name, path in model_files(params).items()}
         self._identity = hash_values(files or params.model, params.revision, library_versions())
 

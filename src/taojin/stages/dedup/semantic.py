@@ -36,7 +36,8 @@ def find_paraphrases(
     if len(order) < 2:
         return order[:0], order[:0], np.empty(0)
     numbers, path = np.sort(order), Path(mkdtemp(dir=job.folder.work), "vectors")
-    embed, figures = Embedder(params, job.folder.cache.with_name("embeddings.sqlite")), []
+    # Beside the shard cache, which a finished run clears. A sweep's job has a temporary folder, so ask a shard.
+    embed, figures = Embedder(params, batch.parts[0].shard.folder.cache.with_name("embeddings.sqlite")), []
     for documents in _blocks(batch.only(numbers)):
         sides = list(zip(*(side.to_pylist() for side in sides_of(documents)), strict=True))
         append(path, embed([window for pair in sides for window in windows_of(*pair)]))
