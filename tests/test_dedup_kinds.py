@@ -4,6 +4,7 @@ import json
 import random
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from helpers import random_han, rows, texts, write_jsonl
 from hypothesis import given
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 import taojin
 from taojin.analysis.views.dedup import DedupView
 from taojin.errors import TaojinError
+from taojin.hashing import hash_values
 from taojin.stages.dedup import semantic, simhash, sketches
 from taojin.text.tokens import combine, mix
 
@@ -104,6 +106,16 @@ def test_other_fingerprints_are_refused(tmp_path):
     clean([han(0)], tmp_path, near={"gram_tokens": 4})
     with pytest.raises(TaojinError, match="gram_tokens=4, and this run has 5"):
         clean([han(0)], against=str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("method", "digest"),
+    [("minhash", "e6412bae70b6394f89d638fc26deee23"), ("simhash", "6629b1ddd720215aca0c5e9126e456bb")],
+)
+def test_stored_keys_change_only_with_the_scheme(method, digest):
+    run = clean(["圖書館門前的廣場上 x > 0，Old Books 2024。"], near={"method": method})
+    stored = pa.ipc.open_file(run.folder.stage("dedup") / "fingerprints.arrow").read_all()
+    assert (stored.schema.metadata[b"scheme"], hash_values(stored[0].to_pylist())) == (b"1", digest)
 
 
 def test_copies_are_found_in_a_crowd():
