@@ -77,6 +77,11 @@ def test_a_small_edit_does_not_turn_operators_off_everywhere():
     assert twins(clean([words, f"{words} in late trade on Monday"])) == ["1", None]
 
 
+def test_a_stray_letter_after_a_dash_leaves_its_neighbours_alone():
+    text = "Acme <ACM> results, Boston, May 1 - Net rose. " + " ".join(f"word{i}" for i in range(70))
+    assert twins(clean([text, text.replace("Net", "N t")])) == ["1", None]
+
+
 def test_who_stays(tmp_path):
     for name, tail in (("a", "山"), ("b", "山水"), ("c", "")):
         write_jsonl(tmp_path / f"{name}.jsonl", [{"id": name, "text": han(0) + tail}])

@@ -12,7 +12,7 @@ import numpy as np
 from taojin.stages.base import Job
 from taojin.stages.dedup import minhash, simhash
 from taojin.stages.dedup.corpus import Corpus, Part, append
-from taojin.stages.dedup.params import Method, NearParams
+from taojin.stages.dedup.params import DEFAULT_THRESHOLD, Method, NearParams
 from taojin.text.compiled import Array
 
 _ENOUGH_RECALL = 0.99
@@ -30,7 +30,7 @@ class Banding(NamedTuple):
         """Without a threshold, that of the default one: a later run may still look documents up."""
         if near.method == "simhash":
             return cls("simhash", *simhash.blocking(near.max_hamming_bits))
-        threshold = near.threshold or NearParams().threshold
+        threshold = near.threshold or DEFAULT_THRESHOLD
         return cls("minhash", *minhash.banding(threshold, near.permutations).tolist())
 
     @property

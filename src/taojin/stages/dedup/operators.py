@@ -12,7 +12,7 @@ from taojin.text.compiled import Array, inline, kernel
 from taojin.text.tokens import CJK, DIGIT, LETTER, Tokens, combine
 from taojin.text.utf8 import decode
 
-REACH = 10  # this many tokens around a formula-like operator count as technical
+REACH = 10  # this many tokens around a sure operator, such as = or <, count as technical
 PLAIN, ANGLE, AMBIGUOUS, MINUS, SPACE, ALPHANUMERIC, OPENER = (1 << i for i in range(7))
 _OPERATOR = PLAIN | ANGLE | AMBIGUOUS
 _FULL_WIDTH_OFFSET = ord("＝") - ord("=")
@@ -69,8 +69,10 @@ def bind_operators(data: Array, start: int, stop: int, table: Array, tokens: Tok
             # Between two numbers, a dash or a slash is more often a date or a range, unless both are one digit.
             small = left == LETTER or right == LETTER or lengths[token - 1] + lengths[token] == 2
             evidence = seen & ANGLE != 0 or (operands and small)
-        if evidence:
+        if evidence and seen & (PLAIN | ANGLE):
             technical_to = token + REACH
+        elif evidence and count and token > technical_to:  # a dash or a slash vouches only for itself
+            hashes[token], gaps[token] = combine(hashes[token], gaps[token]), 0
         if count and token <= technical_to:
             for gap in range(max(bound_to, token - REACH), token + 1):
                 if gaps[gap]:

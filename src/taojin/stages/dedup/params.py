@@ -6,6 +6,7 @@ from taojin.stages.section import DECIDES, OneOrMore, Section
 
 Fold = Literal["none", "spacing", "tokens"]
 Method = Literal["minhash", "simhash"]
+DEFAULT_THRESHOLD = 0.8
 
 
 class ExactParams(Section):
@@ -14,7 +15,7 @@ class ExactParams(Section):
 
 
 class NearParams(Section):
-    threshold: Annotated[Annotated[float, Field(ge=0.1, le=1)] | None, DECIDES] = 0.8
+    threshold: Annotated[Annotated[float, Field(ge=0.1, le=1)] | None, DECIDES] = DEFAULT_THRESHOLD
     """Drop a document this similar (Jaccard) to one that stays. null: exact copies only."""
     method: Method = "minhash"
     """What proposes candidates: minhash, or simhash, which stores less and finds only the closest copies."""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -76,7 +77,8 @@ def select(order: Array, anchored: Array, vectors: Array, figures: Array, thresh
     import faiss
 
     faiss.omp_set_num_threads(1)  # a graph that several threads build differs from run to run
-    graph = faiss.IndexHNSWSQ(vectors.shape[2], faiss.ScalarQuantizer.QT_fp16, _LINKS, faiss.METRIC_INNER_PRODUCT)
+    halves: Any = faiss.ScalarQuantizer.QT_fp16  # faiss declares another type for this argument
+    graph = faiss.IndexHNSWSQ(vectors.shape[2], halves, _LINKS, faiss.METRIC_INNER_PRODUCT)
     graph.hnsw.efSearch = _SEARCH_DEPTH
     index = faiss.IndexIDMap(graph)
     nearest, cosines = np.full(len(vectors), -1), np.zeros(len(vectors))
