@@ -206,12 +206,28 @@ decontaminate:
   max_test_overlap: 0.7                # Share of a test item that the document holds in one place.
 
 dedup:
+  keep: longest                        # Which copy stays: longest or first.
+  prefer: []                           # Named sources or file globs, best first. Their copy stays, whatever `keep` says.
+  against: []                          # Earlier run folders. Copies of the documents that they exported are dropped.
+  exact:
+    fold: tokens                       # What exact copies may differ in: none, spacing, or tokens (also punctuation, case, width and script).
   near:
     threshold: 0.8                     # Drop a document this similar (Jaccard) to one that stays. null: exact copies only.
+    method: minhash                    # What proposes candidates: minhash, or simhash, which stores less and finds only the closest copies.
     gram_tokens: 5                     # Tokens per n-gram.
     permutations: 128                  # The length of a MinHash signature.
-    seed: 1                            # Chooses the permutations.
-    max_comparisons: 500               # Candidates verified per document. The report says how often this was not enough.
+    seed: 1                            # Chooses the hash functions.
+    max_hamming_bits: 3                # With simhash, candidates differ in at most this many of 64 bits.
+    max_comparisons: 500               # Candidates compared per document. The report says how often this was not enough.
+  semantic:
+    enabled: false                     # Also drop paraphrases. Slow, and needs the extra `semantic`.
+    threshold: 0.95                    # Drop a document whose embeddings have this cosine with those of one that stays.
+    model: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2 # A Hugging Face name or a folder.
+    revision: null                     # The model's commit or tag on Hugging Face. null: the latest.
+  passages:
+    enabled: false                     # Cut passages that another document holds too.
+    min_tokens: 100                    # The shortest run of whole sentences that counts as a passage.
+    min_tokens_left: 50                # A document stays whole if the cuts would leave less.
 
 export:
   jsonl: false                         # Write corpus/*.jsonl beside the Parquet files.

@@ -216,3 +216,10 @@ def test_a_fingerprint_covers_the_code_that_its_stage_imports(name):
     imported = re.findall(r"from taojin\.(text|stages)(?:\.(\w+)| import (.*))", code)
     named = {f"{top}/{part}" for top, module, listed in imported for part in (module, *listed.split(", "))}
     assert {folder for folder in named if folder[-1] != "/" and (PACKAGE / folder).is_dir()} <= set(folders)
+
+
+def test_a_run_cannot_be_checked_against_itself(tmp_path):
+    taojin.clean(articles(), tmp_path, only="dedup")
+    with pytest.raises(TaojinError, match="would overwrite"):
+        taojin.clean(["新的一批"], tmp_path, only="dedup", params={"dedup.against": str(tmp_path)})
+    assert len(taojin.Run(tmp_path).version("ingest")) == len(articles())

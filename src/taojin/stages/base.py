@@ -178,7 +178,7 @@ class SurveyStage(ShardStage[Params]):
 class CorpusStage(ShardStage[Params]):
     """A stage that needs every shard's signals before it can decide."""
 
-    def decide_all(self, job: Job, shards: list[Shard]) -> list[pa.Table]:
+    def decide_all(self, job: Job, shards: list[Shard]) -> Iterable[pa.Table]:
         """Verdicts for each shard. The shards stand just before this stage, and hold its measurements.
 
         Calling `judge` for each makes the thresholds of named sources apply.

@@ -4,8 +4,10 @@ import copy
 import shutil
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from taojin.errors import TaojinError
 from taojin.stages import sharded
 from taojin.stages.base import CorpusStage, Job, ShardStage, Stage, SurveyStage
 from taojin.stages.decontaminate.stage import Decontaminate
@@ -21,7 +23,7 @@ from taojin.stages.rules.stage import Rules
 from taojin.stages.safety.stage import Safety
 from taojin.stages.section import flatten
 from taojin.store import cache
-from taojin.store.folder import RunFolder
+from taojin.store.folder import OUTPUTS, RunFolder
 from taojin.store.manifest import StageManifest, Step
 
 STAGES: dict[str, type[Stage[Any]]] = {
@@ -67,6 +69,7 @@ def run_stages(job: Job, params: Parameters, names: Collection[str], after: Stag
     for stage in (build(name, params) for name in STAGES if name in names):
         planned.append((stage, stage.plan(parent)))  # a missing file stops the run here, before anything is touched
         parent = planned[-1][1].version
+        _refuse_own_output(job.folder, stage)
 
     with job.folder.locked():
         shutil.rmtree(job.folder.work, ignore_errors=True)
@@ -87,6 +90,16 @@ def run_stages(job: Job, params: Parameters, names: Collection[str], after: Stag
         shutil.rmtree(job.folder.work, ignore_errors=True)
 
 
+def _refuse_own_output(folder: RunFolder, stage: Stage[Any]) -> None:
+    """Models that an earlier variant trained may be named, and then stay."""
+    ours = [(folder.root / name).resolve() for name in OUTPUTS]
+    for path in map(Path.resolve, stage.files().values()):
+        if path.suffix != ".npz" and any(map(path.is_relative_to, ours)):
+            raise TaojinError(
+                f"{stage.name} reads what this run would overwrite. Write to another folder than {folder.root}."
+            )
+
+
 def tidy(folder: RunFolder, names: Collection[str]) -> None:
     """Leave only the versions in `names`. They serve as the next run's cache, so the cache itself goes."""
     with folder.locked():
@@ -99,9 +112,7 @@ def _current(folder: RunFolder, step: Step) -> StageManifest | None:
     manifest = None if step.stage == "export" else StageManifest.read(folder.manifest(step.stage))
     if manifest is None or manifest.step.version != step.version:
         return None
-    shards = range(len(manifest.shards))
-    whole = all(path(step.stage, shard).exists() for shard in shards for path in (folder.measured, folder.verdicts))
-    return manifest if whole else None
+    return manifest if all((folder.stage(step.stage) / name).exists() for name in manifest.files) else None
 
 
 def _groups(planned: list[tuple[Any, Step]]) -> Iterator[list[tuple[Any, Step]]]:

@@ -151,6 +151,8 @@ def finish(
     seconds = other_seconds + sum(outcome.cpu_seconds for outcome in outcomes)
     Cost(cpu_seconds=seconds, shards_reused=sum(o.reused for o in outcomes)).write(folder.cost(step.version))
     shards = [ShardKeys(measured=outcome.key, output=outcome.output, survey=outcome.survey) for outcome in outcomes]
-    manifest = StageManifest(step=step.model_copy(update={"counts": counts}), upstream=upstream, shards=shards)
+    files = sorted(path.name for path in folder.stage(step.stage).glob("[!.]*"))
+    done = step.model_copy(update={"counts": counts})
+    manifest = StageManifest(step=done, upstream=upstream, shards=shards, files=files)
     manifest.write(folder.manifest(step.stage))
     return manifest

@@ -1,5 +1,6 @@
 """Named parts of the input, each of which may have a fixed content type and thresholds of its own."""
 
+from fnmatch import fnmatchcase
 from typing import Any, Self
 
 from pydantic import model_validator
@@ -25,3 +26,14 @@ class NamedSource(Section):
 
 
 Sources = dict[str, NamedSource]
+
+
+def is_named(source: str, patterns: list[str]) -> bool:
+    """A pattern may leave out leading folders, or give ones that `source` leaves out, such as data/raw."""
+    parts = source.casefold().split("/")
+    for pattern in (
+        pattern.casefold().replace("**/", "").rstrip("/").removeprefix("data/raw/") for pattern in patterns
+    ):
+        if any(fnmatchcase("/".join(parts[i:]), form) for i in range(len(parts)) for form in (pattern, f"{pattern}/*")):
+            return True
+    return False

@@ -45,7 +45,13 @@ def withdraw(folder: RunFolder, stage: str) -> None:
     """Remove a stage's version, leaving its measurements in the cache."""
     recall(folder, stage)
     folder.manifest(stage).unlink(missing_ok=True)
-    for pattern in ("*.measured.parquet", "*.verdicts.parquet", "*.survey.parquet", ".*.partial"):
+    for pattern in (
+        "*.measured.parquet",
+        "*.verdicts.parquet",
+        "*.survey.parquet",
+        folder.dedup_index.name,
+        ".*.partial",
+    ):
         for path in folder.stage(stage).glob(pattern):
             path.unlink()
     if folder.stage(stage).exists() and not any(folder.stage(stage).iterdir()):

@@ -65,6 +65,10 @@ class RunFolder:
     def snapshot(self, shard: int) -> Path:
         return self.work / f"{shard:06}.arrow"
 
+    @property
+    def dedup_index(self) -> Path:
+        return self.stage("dedup") / "fingerprints.arrow"
+
     def cost(self, version: str) -> Path:
         """Timings differ from run to run, so they stay out of what DVC versions."""
         return (self.shared or self.root) / SCRATCH / "costs" / f"{version}.json"

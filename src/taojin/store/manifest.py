@@ -81,6 +81,8 @@ class StageManifest(Stored):
     upstream: dict[str, str]
     """The earlier stages in their order, each with the version that this one was made from."""
     shards: list[ShardKeys]
+    files: list[str]
+    """What the stage's folder holds."""
 
     @property
     def chain(self) -> dict[str, str]:

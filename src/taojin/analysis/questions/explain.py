@@ -80,8 +80,8 @@ class Explanation(Answer):
     def _survivor(self, text: str) -> Iterator[Any]:
         twin = self.row["duplicate_of"]
         yield Heading(f"the copy that stayed: {twin}")
-        if self.row.get("duplicate_in"):
-            yield f"It is in the earlier run {self.row['duplicate_in']}."
+        if self.row.get("duplicate_run"):
+            yield f"It is in the earlier run {self.row['duplicate_run']}."
         else:
             survivor = texts_by_id(self._last, [twin])[twin]
             yield Text(survivor)

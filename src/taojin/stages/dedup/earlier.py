@@ -7,7 +7,7 @@ from taojin.paths import locate
 from taojin.stages.base import Job
 from taojin.stages.dedup.bands import Banding, Keys
 from taojin.stages.dedup.corpus import Corpus, Part
-from taojin.stages.dedup.index import Index, index_path, settings_of, with_exact, write_index
+from taojin.stages.dedup.index import Index, settings_of, with_exact, write_index
 from taojin.stages.dedup.params import DedupParams
 from taojin.store.folder import RunFolder
 from taojin.store.run import Run
@@ -31,7 +31,7 @@ class EarlierRun:
         self._stages = run.stages[: run.stages.index("dedup")]
         if run.version("dedup").manifest.step != run.manifest.steps[len(self._stages)]:
             raise TaojinError(f"dedup.against: {name} changed after its export. Finish that run first.")
-        self._index = Index(index_path(self.folder))
+        self._index = Index(self.folder.dedup_index)
         for key, ours in settings_of(params).items():
             if (theirs := self._index.header.settings.get(key)) != ours:
                 raise TaojinError(

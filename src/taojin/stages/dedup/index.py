@@ -17,7 +17,6 @@ from taojin.paths import replacing
 from taojin.stages.dedup.bands import Banding, Keys, entries, number_mask
 from taojin.stages.dedup.corpus import Corpus
 from taojin.stages.dedup.params import DedupParams
-from taojin.store.folder import RunFolder
 from taojin.text.compiled import Array
 
 SCHEME = 1
@@ -36,10 +35,6 @@ def settings_of(params: DedupParams) -> dict[str, Any]:
     return {"dedup.exact.fold": params.exact.fold} | {
         f"dedup.near.{name}": getattr(params.near, name) for name in names
     }
-
-
-def index_path(folder: RunFolder) -> Path:
-    return folder.stage("dedup") / "fingerprints.arrow"
 
 
 def with_exact(corpus: Corpus, bands: Iterable[Array]) -> Iterable[Array]:

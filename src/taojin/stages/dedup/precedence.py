@@ -1,7 +1,5 @@
 """The order in which documents claim to be the copy that stays."""
 
-from fnmatch import fnmatchcase
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,6 +7,7 @@ import pyarrow.compute as pc
 from taojin.errors import TaojinError
 from taojin.stages.dedup.corpus import Corpus, Part
 from taojin.stages.dedup.params import DedupParams
+from taojin.stages.sources import is_named
 from taojin.store.run import Version
 from taojin.text.compiled import Array
 
@@ -41,10 +40,5 @@ def _ranks(batch: Corpus, prefer: list[str]) -> Array:
 def _in_files(part: Part, pattern: str) -> tuple[pa.Array, bool]:
     """Which documents come from files that match, and whether any record of the shard does."""
     sources = part.shard.measured("ingest", "source")["source"].combine_chunks()
-    names = [name for name in sources.unique().to_pylist() if _is_named(name, pattern)]
+    names = [name for name in sources.unique().to_pylist() if is_named(name, [pattern])]
     return pc.is_in(sources.take(part.measured("row")), pa.array(names, sources.type)), bool(names)
-
-
-def _is_named(source: str, pattern: str) -> bool:
-    pattern = pattern.casefold().replace("**/", "").rstrip("/").removeprefix("data/raw/")
-    return any(fnmatchcase(f"/{source.casefold()}", f"*/{pattern}{rest}") for rest in ("", "/*"))

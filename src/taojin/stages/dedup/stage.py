@@ -12,7 +12,7 @@ from taojin.stages.dedup.corpus import Corpus, Ids
 from taojin.stages.dedup.earlier import EarlierRun
 from taojin.stages.dedup.fates import NEAR, STAYS, Fates
 from taojin.stages.dedup.grams import distinct, grams_of
-from taojin.stages.dedup.index import index_path, write_index
+from taojin.stages.dedup.index import write_index
 from taojin.stages.dedup.near import find_neighbours
 from taojin.stages.dedup.params import DedupParams
 from taojin.stages.dedup.passages import Cuts
@@ -20,7 +20,6 @@ from taojin.stages.dedup.precedence import precedence
 from taojin.stages.dedup.selection import first_copies
 from taojin.stages.dedup.semantic import find_paraphrases
 from taojin.stages.section import Limit
-from taojin.store.manifest import Fingerprint
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
@@ -40,11 +39,8 @@ class Dedup(CorpusStage[DedupParams]):
         model = embeddings.model_files(self.params.semantic) if self.params.semantic.enabled else {}
         return {name: folder.manifest("export") for name, folder in runs.items()} | model
 
-    def fingerprint(self) -> Fingerprint:
-        fingerprint = super().fingerprint()
-        if self.params.semantic.enabled:
-            fingerprint.libraries |= embeddings.library_versions()
-        return fingerprint
+    def extras(self) -> dict[str, str]:
+        return embeddings.library_versions() if self.params.semantic.enabled else {}
 
     def limits(self) -> list[Limit]:
         """The threshold as a limit, to be drawn."""
@@ -63,12 +59,12 @@ class Dedup(CorpusStage[DedupParams]):
         stored = pa.Array.from_buffers(pa.binary(2 * near.permutations), len(documents), [None, halves])
         return pa.table({**columns, "_minhash": stored})
 
-    def decide_all(self, job: Job, shards: list[Shard]) -> Iterator[pa.Table]:  # type: ignore[override, unused-ignore]
+    def decide_all(self, job: Job, shards: list[Shard]) -> Iterator[pa.Table]:
         """One table at a time, because with cuts they hold text."""
         params, batch = self.params, Corpus.of(shards)
         job.folder.work.mkdir(parents=True, exist_ok=True)
         keys = Keys(job, Banding.of(params.near), batch)
-        write_index(index_path(job.folder), batch, keys, params)
+        write_index(job.folder.dedup_index, batch, keys, params)
         earlier = [Corpus(EarlierRun(name, params).resembling(job, batch, keys)) for name in params.against]
         for run in earlier:
             keys.extend(run)

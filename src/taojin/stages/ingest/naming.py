@@ -1,14 +1,12 @@
 """Tell which named source each record belongs to. The first that matches has it."""
 
-from fnmatch import fnmatchcase
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from taojin.stages.reading.dialogues import canonical
 from taojin.stages.section import flatten
-from taojin.stages.sources import NamedSource, Sources
+from taojin.stages.sources import NamedSource, Sources, is_named
 from taojin.store.documents import FIELD
 from taojin.store.fields import to_values
 from taojin.store.parquet import read_table
@@ -43,23 +41,12 @@ def _heads(path: str) -> tuple[str, str]:
 def _matches(table: pa.Table, source: NamedSource) -> Array:
     found = np.ones(len(table), bool)
     if source.files:
-        names = [name for name in table["source"].unique().to_pylist() if _is_named(name, source.files)]
+        names = [name for name in table["source"].unique().to_pylist() if is_named(name, source.files)]
         found &= pc.is_in(table["source"], pa.array(names, pa.string())).to_numpy()
     for path, allowed in flatten(source.where or {}):
         spellings = set(map(_spelling, allowed if isinstance(allowed, list) else [allowed]))
         found &= np.array([_spelling(value) in spellings for value in _values(table, path)], bool)
     return found
-
-
-def _is_named(source: str, patterns: list[str]) -> bool:
-    """A pattern may leave out leading folders, or give ones that `source` leaves out, such as data/raw."""
-    parts = source.casefold().split("/")
-    for pattern in (
-        pattern.casefold().replace("**/", "").rstrip("/").removeprefix("data/raw/") for pattern in patterns
-    ):
-        if any(fnmatchcase("/".join(parts[i:]), form) for i in range(len(parts)) for form in (pattern, f"{pattern}/*")):
-            return True
-    return False
 
 
 def _values(table: pa.Table, path: str) -> list[object]:

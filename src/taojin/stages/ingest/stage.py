@@ -23,7 +23,7 @@ from taojin.stages.sharded import Outcome, finish, store_verdicts
 from taojin.stages.sources import Sources
 from taojin.stages.verdicts import Verdicts
 from taojin.store import cache
-from taojin.store.folder import OUTPUTS, RunFolder
+from taojin.store.folder import RunFolder
 from taojin.store.manifest import StageManifest, Step
 from taojin.store.parquet import column, read_table
 from taojin.store.shard import Shard
@@ -64,11 +64,6 @@ class Ingest(Stage[IngestParams]):
 
     def run(self, job: Job, step: Step) -> StageManifest:
         folder, began = job.folder, job.pool.cpu_seconds()
-        ours = [(folder.root / name).resolve() for name in OUTPUTS]
-        if any(path.resolve().is_relative_to(output) for path in self._files.values() for output in ours):
-            raise TaojinError(
-                f"The input lies in what this run would overwrite. Name another folder than {folder.root}."
-            )
         cache.recall(folder, self.name)
         outcomes = list(job.pool.map(partial(_parse, folder, self.params), self._shards(step), self.name))
         _require_a_readable_record(folder, outcomes)
