@@ -10,11 +10,26 @@ from taojin.errors import TaojinError
 
 if TYPE_CHECKING:
     from taojin.api import clean
+    from taojin.labelling import read_labels, review, tune
     from taojin.loop import compare, costs, explain, open_run, plan, sweep
     from taojin.store.run import Run
 
-__all__ = ["Run", "TaojinError", "clean", "compare", "costs", "explain", "open_run", "plan", "sweep"]
+__all__ = [
+    "Run",
+    "TaojinError",
+    "clean",
+    "compare",
+    "costs",
+    "explain",
+    "open_run",
+    "plan",
+    "read_labels",
+    "review",
+    "sweep",
+    "tune",
+]
 _HOMES = {"Run": "taojin.store.run", "clean": "taojin.api"}
+_HOMES |= dict.fromkeys(("read_labels", "review", "tune"), "taojin.labelling")
 
 
 def __getattr__(name: str) -> object:

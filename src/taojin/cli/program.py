@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
+from taojin.cli.labelling import add_labelling
 from taojin.cli.questions import add_questions, add_settings
 from taojin.engine.process import prepare
 from taojin.errors import TaojinError
@@ -35,6 +36,7 @@ def _parser() -> argparse.ArgumentParser:
     clean.set_defaults(command=_clean)
 
     add_questions(commands)
+    add_labelling(commands)
 
     init = commands.add_parser("init", help="make a new workbench, with git, DVC and the sample")
     init.add_argument("folder", type=Path, metavar="DIR")

@@ -1,0 +1,92 @@
+"""What a person is shown for each draw."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pyarrow.compute as pc
+
+from taojin.analysis.questions.answer import show
+from taojin.analysis.review import personal
+from taojin.analysis.review.population import DOCUMENT, MASKED, PAIR, UNMASKED, content_keys, pair_key, records
+from taojin.analysis.review.strata import Pick
+from taojin.analysis.review.thresholds import among
+from taojin.store.documents import joined
+from taojin.store.run import Version
+from taojin.store.shard import Shard
+from taojin.text.excerpt import excerpt
+
+SHOWN_CHARS = 3000
+_PROMPTS = {
+    DOCUMENT: "Should a model be trained on this text?",
+    PAIR: "Drop one if they are copies. Keep both if each has something of its own.",
+    MASKED: "These values were masked. Drop if all are personal data. Keep if any is not.",
+    UNMASKED: "These values are still in the corpus. Drop if any is personal data. Keep if none is.",
+}
+_LEAK_PROMPT = " Drop it too if it holds the test question beside it."
+
+
+@dataclass(frozen=True)
+class Item:
+    question: str
+    key: str
+    prompt: str
+    verdict: str
+    """What the run did. It is told only after the mark, which it would otherwise sway."""
+    panes: list[personal.Parts] = field(repr=False)
+    """Excerpts, but raw text for the questions about personal data."""
+
+
+def items(version: Version, picks: list[Pick]) -> dict[Pick, Item]:
+    shards = list(version.shards())
+    rows: dict[int, set[int]] = defaultdict(set)
+    for pick in picks:
+        rows[pick.shard].add(pick.row)
+    private = any(pick.stratum.question in (MASKED, UNMASKED) for pick in picks)
+    found = {(index, r["row"]): r for index in rows for r in _read(shards[index], sorted(rows[index]), private)}
+    wanted = {found[pick.shard, pick.row]["_nearest"] for pick in picks if pick.stratum.question == PAIR}
+    others = {}
+    for shard in shards if wanted else ():
+        if held := np.flatnonzero(among(shard.verdicts("ingest")["id"], *wanted)).tolist():
+            others.update({record["id"]: record for record in _read(shard, held, private)})
+    made = ((pick, _item(pick.stratum.question, found[pick.shard, pick.row], others)) for pick in picks)
+    return {pick: item for pick, item in made if item}
+
+
+def _read(stored: Shard, rows: list[int], private: bool) -> Iterator[dict[str, Any]]:
+    """Ledger rows, each with its key and its text as last seen. Raw text that is not needed is cut off."""
+    shard, texts, unmasked = Shard(stored.folder, stored.index, []), dict[int, str](), {}
+    for stage in stored.stages:
+        unmasked = dict(texts) if stage == "safety" else unmasked
+        shard.stages.append(stage)
+        documents = shard.documents()
+        documents = documents.filter(pc.is_in(documents["row"], pc.cast(rows, documents["row"].type)))
+        whole = joined(documents)
+        shown = whole if private else pc.utf8_slice_codeunits(whole, 0, 3 * SHOWN_CHARS)
+        texts.update(zip(documents["row"].to_pylist(), shown.to_pylist(), strict=True))
+    keys = content_keys(shard, np.array(rows))
+    for row, key, record in zip(rows, keys, records(shard).take(rows).to_pylist(), strict=True):
+        yield record | {"row": row, "key": key, "text": texts[row], "unmasked": unmasked.get(row)}
+
+
+def _item(question: str, record: dict[str, Any], others: dict[str, dict[str, Any]]) -> Item | None:
+    key, prompt, name = record["key"], _PROMPTS[question], excerpt(record["id"], 80)
+    if question == MASKED:
+        places = personal.masked_places(record["unmasked"], record["text"])
+        return Item(question, key, prompt, f"{name}: masked", [places])
+    if question == UNMASKED:
+        return Item(question, key, prompt, f"{name}: not masked", [personal.suspect_places(record["text"])])
+    texts, verdict = [record["text"]], f"{name}: {record['status']}"
+    if record["reason"]:
+        verdict += f" by {record['stage']}.{record['reason']}"
+    if record["value"] is not None:
+        verdict += f" ({show(record['value'])} against {show(record['limit'])})"
+    if question == PAIR:
+        if not (other := others.get(record["_nearest"])):
+            return None
+        key, texts = pair_key(key, other["key"]), [*texts, other["text"]]
+    elif record["_test_question"]:
+        prompt, texts = prompt + _LEAK_PROMPT, [*texts, record["_test_question"]]
+    return Item(question, key, prompt, verdict, [[(excerpt(text, SHOWN_CHARS), False)] for text in texts])
