@@ -16,14 +16,16 @@ from taojin.stages.params import load, parse_yaml
 
 PHONE, UNMASKED = "13812345678", "lihua2024"
 FORMULA = '=HYPERLINK("a","山水田木火土金石日月星雨雪花草虫牛羊米豆竹江河湖海");=1+1'
-QUIET = {"rules.prose.min_stop_word_share": None, "rules.prose.max_fragment_share": None}
+QUIET = {
+    f"rules.prose.{name}": None for name in ("min_stop_word_share", "max_fragment_share", "min_vocabulary_diversity")
+}
 
 
 def records(prefix="doc"):
     """Prose of 30 to 149 characters, in two named sources, and a few special cases."""
     rng, article = random.Random(0), max(articles(), key=len)
     texts = [random_han(rng, 29 + n % 120) + "。" for n in range(360)]
-    texts += [article, article, article + "完。", FORMULA + random_han(rng, 100)]
+    texts += [article, article, article[:-8], FORMULA + random_han(rng, 100)]
     texts += [f"{random_han(rng, 120)}，电话{PHONE}。", f"{random_han(rng, 120)}，微信：{UNMASKED}。"]
     return [{"id": f"{prefix}{n}", "text": text, "site": "ab"[n // 120 == 2]} for n, text in enumerate(texts)]
 
@@ -116,7 +118,7 @@ def test_format_1_opens_for_ever(tmp_path):
     (tmp_path / "li.jsonl").write_text(lines.replace("KEY", key))
     run = taojin.clean(write_jsonl(tmp_path / "in/a.jsonl", [{"text": "淘金"}]), tmp_path / "run", only="ingest")
     assert content_keys(next(run.version("ingest").shards())) == [key]
-    assert taojin.tune(run).overall["miss_rate"] == (1, 1, 1, 1, 1)
+    assert taojin.tune(run, tmp_path).overall["miss_rate"] == (1, 1, 1, 1, 1)
     for line, complaint in (('{"format": 2}', "Upgrade"), ('{"format": 1, "ki', "line 1")):
         (tmp_path / "li.jsonl").write_text(line)
         with pytest.raises(taojin.TaojinError, match=complaint):

@@ -20,8 +20,8 @@ from taojin.analysis.review.labels import Labels
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
-FLAGS = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
-PATIENCE = 120  # seconds, for a busy machine
+FLAGS = "disable-gpu disable-quic no-first-run disable-background-networking disable-component-update disable-sync"
+PATIENCE = 45  # seconds, for a busy machine
 PHONE = "13812345678"
 SETTINGS = {
     "@jupyter-widgets/jupyterlab-manager/plugin": {"saveState": True},
@@ -33,7 +33,7 @@ SETTINGS = {
 def page():
     """A page that notes its requests and errors. A request for another machine is noted and never sent."""
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=CHROMIUM, args=FLAGS.split())
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=[f"--{flag}" for flag in FLAGS.split()])
         page = browser.new_page(viewport={"width": 1200, "height": 1000})
         page.set_default_timeout(PATIENCE * 1000)
         playwright.expect.set_options(timeout=PATIENCE * 1000)
@@ -93,7 +93,7 @@ def test_marking_by_keyboard(lab, page, tmp_path):
     nbformat.write(notebook, saved := tmp_path / "a.ipynb")
 
     page.goto(lab("a.ipynb"))
-    page.locator('.jp-Notebook-ExecutionIndicator[data-status="idle"]').wait_for()
+    page.get_by_role("button", name="| Idle").wait_for()
     page.locator(".jp-Cell .cm-content").first.click()
     page.keyboard.press("Shift+Enter")
     widget = page.locator(".taojin-review").first

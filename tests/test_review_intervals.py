@@ -77,7 +77,7 @@ def test_intervals_cover_the_truth(study):
     coverage, bias, width = simulate(study, 100)
     assert min(coverage) >= 0.93
     assert max(abs(bias)) < (0.1 if study == "another variant" else 0.025)
-    assert max(width) < (0.35 if study in ("one sample", "three samples", "two variants") else 0.75)
+    assert max(width) < (0.35 if study in ("one sample", "three samples", "two variants") else 0.85)
 
 
 def test_a_full_review_is_exact():

@@ -57,7 +57,7 @@ def items(version: Version, picks: list[Pick]) -> dict[Pick, Item]:
 
 def _read(stored: Shard, rows: list[int], private: bool) -> Iterator[dict[str, Any]]:
     """Ledger rows, each with its key and its text as last seen. Raw text that is not needed is cut off."""
-    shard, texts, unmasked = Shard(stored.folder, stored.index, []), dict[int, str](), {}
+    shard, texts, unmasked = Shard(stored.folder, stored.index, []), dict[int, str](), dict[int, str]()
     for stage in stored.stages:
         unmasked = dict(texts) if stage == "safety" else unmasked
         shard.stages.append(stage)

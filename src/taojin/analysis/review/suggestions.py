@@ -37,14 +37,24 @@ class Suggestion(NamedTuple):
 class _Trial(NamedTuple):
     threshold: Threshold
     value: float
+    rows: Array
+    """The labelled records that it would move, once for each draw."""
     weights: Array
     outcomes: Array
-    labels: int
 
-    def support(self, documents: int = 0) -> tuple[float, float]:
-        share = float(np.average(self.outcomes, weights=self.weights))
-        trials = min(effective_size(self.weights, documents), self.labels)
-        return share, interval(share, trials, TAIL)[0]
+    def only(self, chosen: Array) -> "_Trial":
+        return self._replace(rows=self.rows[chosen], weights=self.weights[chosen], outcomes=self.outcomes[chosen])
+
+    def labels(self) -> int:
+        return len(np.unique(self.rows))
+
+    def share(self) -> float:
+        return float(np.average(self.outcomes, weights=self.weights))
+
+    def at_least(self, documents: int = 0) -> float:
+        if self.labels() < FEWEST_LABELS:
+            return 0
+        return interval(self.share(), min(effective_size(self.weights, documents), self.labels()), TAIL)[0]
 
     def gain(self) -> float:
         return round(float(self.weights @ (2 * self.outcomes - 1)), 6)
@@ -59,15 +69,19 @@ def suggest(population: Population, matches: Matches) -> list[Suggestion]:
         movable = {threshold: _movable(threshold, table) for threshold in {trial.threshold for trial in trials}}
         moved += [_moved(trial.threshold, trial.value, movable[trial.threshold]).sum() for trial in trials]
     recorded, best = recorded_parameters(population.version.steps), dict[str, Suggestion]()
+    settled = np.zeros(len(matches.records), bool)
     for trial, documents in zip(trials, moved.tolist(), strict=True):
-        key, limit, (share, low) = str(trial.threshold.key), trial.threshold.limit, trial.support(documents)
-        if key not in best and low > 0.5:
-            try:
-                load(recorded, {key: trial.value})
-            except TaojinError:  # beyond the parameter's range
-                continue
-            effect = "keep" if (trial.value < limit.bound) == limit.is_minimum else "drop"
-            best[key] = Suggestion(key, limit.bound, trial.value, effect, documents, trial.labels, share, low)
+        key, limit, low = str(trial.threshold.key), trial.threshold.limit, trial.at_least(documents)
+        # Signals go together, so the same mistakes speak for several limits. They count only for the best.
+        if key in best or min(low, trial.only(~settled[trial.rows]).at_least()) <= 0.5:
+            continue
+        try:
+            load(recorded, {key: trial.value})
+        except TaojinError:  # beyond the parameter's range
+            continue
+        settled[trial.rows] = True
+        effect = "keep" if (trial.value < limit.bound) == limit.is_minimum else "drop"
+        best[key] = Suggestion(key, limit.bound, trial.value, effect, documents, trial.labels(), trial.share(), low)
     return list(best.values())
 
 
@@ -83,11 +97,9 @@ def _trials(threshold: Threshold, matches: Matches) -> Iterator[_Trial]:
     rows, weights, outcomes = map(np.array, zip(*draws, strict=True))
     values = _movable(threshold, matches.records)[rows]
     for value in _round_values(values[(outcomes > 0.5) & np.isfinite(values)], threshold):
-        moved = _moved(threshold, value, values)
-        if (labels := len(set(rows[moved]))) >= FEWEST_LABELS:
-            trial = _Trial(threshold, value, weights[moved], outcomes[moved], labels)
-            if trial.support()[1] > 0.5:
-                yield trial
+        trial = _Trial(threshold, value, rows, weights, outcomes).only(_moved(threshold, value, values))
+        if trial.at_least() > 0.5:
+            yield trial
 
 
 def _movable(threshold: Threshold, table: pa.Table) -> Array:
