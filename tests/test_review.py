@@ -14,7 +14,7 @@ from taojin.analysis.review.population import content_keys
 from taojin.cli import main
 from taojin.stages.params import load, parse_yaml
 
-PHONE, UNMASKED = "13812345678", "lihua2024"
+PHONE, UNMASKED = "13812345678", "一三九八七六五四"
 FORMULA = '=HYPERLINK("a","山水田木火土金石日月星雨雪花草虫牛羊米豆竹江河湖海");=1+1'
 QUIET = {
     f"rules.prose.{name}": None for name in ("min_stop_word_share", "max_fragment_share", "min_vocabulary_diversity")
@@ -26,7 +26,7 @@ def records(prefix="doc"):
     rng, article = random.Random(0), max(articles(), key=len)
     texts = [random_han(rng, 29 + n % 120) + "。" for n in range(360)]
     texts += [article, article, article[:-8], FORMULA + random_han(rng, 100)]
-    texts += [f"{random_han(rng, 120)}，电话{PHONE}。", f"{random_han(rng, 120)}，微信：{UNMASKED}。"]
+    texts += [f"{random_han(rng, 120)}，电话{PHONE}。", f"{random_han(rng, 120)}，找{UNMASKED}。"]
     return [{"id": f"{prefix}{n}", "text": text, "site": "ab"[n // 120 == 2]} for n, text in enumerate(texts)]
 
 
@@ -174,7 +174,7 @@ def test_personal_data_reaches_only_the_screen(run, tmp_path):
     for at in range(len(sample.items) + 1):
         widget._receive(None, {"action": "drop" if at else "show", "at": at - 1}, [])
     shown = [text for card in sent for pane in card["panes"] for text, highlighted in pane if highlighted]
-    assert PHONE in shown and f"微信：{UNMASKED}" in shown
+    assert PHONE in shown and UNMASKED in shown
     tuned = taojin.tune(run, tmp_path)
     assert (tuned.overall["false_mask_rate"].rate, tuned.overall["missed_personal_rate"].rate) == (0, 1)
     saved = (widget.get_state(), widget._repr_mimebundle_(), sample, sample.items, sample._repr_html_(), tuned)
@@ -189,3 +189,10 @@ def test_a_mark_that_cannot_be_saved_says_so_and_stays(run, tmp_path):
     (tmp_path / "labels").write_text("")
     widget._receive(None, {"action": "keep", "at": 0}, [])
     assert (sent[0]["at"], sent[0]["marked"], sent[0]["note"][:9]) == (0, 0, "Not saved")
+
+
+def test_names_are_masked_in_dropped_texts_if_the_run_masks_names(tmp_path):
+    source = write_jsonl(tmp_path / "in.jsonl", [{"text": "记者王建国采访了村民李秀英，她说今年的收成很好。"}])
+    params = {"safety.pii.names": True, "rules.prose.min_chars": 99, "rules.post.min_chars": 99}
+    (item,) = taojin.review(taojin.clean(source, tmp_path / "run", params=params, only="rules,safety")).items
+    assert "dropped" in item.verdict and "<NAME>" in item.panes[0][0][0]

@@ -113,7 +113,7 @@ def test_marking_by_keyboard(lab, page, tmp_path):
     page.keyboard.press("Control+Enter")
     private = page.locator(".taojin-review").nth(1)
     playwright.expect(private.locator("mark").first).to_have_text(PHONE)
-    private.get_by_role("button", name="Drop").click()
+    private.get_by_role("button", name="Personal 个人信息").click()
     playwright.expect(private).to_contain_text("1 of 4 marked")
     page.screenshot(path=tmp_path / "widget.png")
     page.keyboard.press("Control+s")

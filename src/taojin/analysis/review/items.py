@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,17 +14,19 @@ from taojin.analysis.review import personal
 from taojin.analysis.review.population import DOCUMENT, MASKED, PAIR, UNMASKED, content_keys, pair_key, records
 from taojin.analysis.review.strata import Pick
 from taojin.analysis.review.thresholds import among
+from taojin.stages.pipeline import rebuild
+from taojin.stages.safety.personal.masking import names_model
 from taojin.store.documents import joined
 from taojin.store.run import Version
 from taojin.store.shard import Shard
-from taojin.text.excerpt import excerpt
+from taojin.text.excerpt import excerpt, masking_names
 
 SHOWN_CHARS = 3000
 _PROMPTS = {
     DOCUMENT: "Should a model be trained on this text?",
     PAIR: "Drop one if they are copies. Keep both if each has something of its own.",
-    MASKED: "These values were masked. Drop if all are personal data. Keep if any is not.",
-    UNMASKED: "These values are still in the corpus. Drop if any is personal data. Keep if none is.",
+    MASKED: "These values were masked. Is every one of them personal data?",
+    UNMASKED: "These values are still in the corpus. Is any of them personal data?",
 }
 _LEAK_PROMPT = " Drop it too if it holds the test question beside it."
 
@@ -51,23 +54,25 @@ def items(version: Version, picks: list[Pick]) -> dict[Pick, Item]:
     for shard in shards if wanted else ():
         if held := np.flatnonzero(among(shard.verdicts("ingest")["id"], *wanted)).tolist():
             others.update({record["id"]: record for record in _read(shard, held, private)})
-    made = ((pick, _item(pick.stratum.question, found[pick.shard, pick.row], others)) for pick in picks)
+    pii = next((rebuild(step).params.pii for step in version.steps if step.stage == "safety"), None)
+    with masking_names(True, names_model(pii)) if pii and pii.names else nullcontext():
+        made = [(pick, _item(pick.stratum.question, found[pick.shard, pick.row], others)) for pick in picks]
     return {pick: item for pick, item in made if item}
 
 
 def _read(stored: Shard, rows: list[int], private: bool) -> Iterator[dict[str, Any]]:
     """Ledger rows, each with its key and its text as last seen. Raw text that is not needed is cut off."""
-    shard, texts, unmasked = Shard(stored.folder, stored.index, []), dict[int, str](), dict[int, str]()
+    shard = Shard(stored.folder, stored.index, [], np.array(rows))
+    texts: dict[int, str] = {}
+    unmasked: dict[int, str] = {}
     for stage in stored.stages:
         unmasked = dict(texts) if stage == "safety" else unmasked
         shard.stages.append(stage)
         documents = shard.documents()
-        documents = documents.filter(pc.is_in(documents["row"], pc.cast(rows, documents["row"].type)))
         whole = joined(documents)
         shown = whole if private else pc.utf8_slice_codeunits(whole, 0, 3 * SHOWN_CHARS)
         texts.update(zip(documents["row"].to_pylist(), shown.to_pylist(), strict=True))
-    keys = content_keys(shard, np.array(rows))
-    for row, key, record in zip(rows, keys, records(shard).take(rows).to_pylist(), strict=True):
+    for row, key, record in zip(rows, content_keys(shard), records(stored).take(rows).to_pylist(), strict=True):
         yield record | {"row": row, "key": key, "text": texts[row], "unmasked": unmasked.get(row)}
 
 

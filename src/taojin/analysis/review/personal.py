@@ -23,6 +23,8 @@ _SUSPECT = (
     r"|[A-Za-z0-9._]{2,40} ?(?:[@＠#]|[(\[]at[)\]]) ?[A-Za-z0-9]{1,40}(?:[.．。点]| dot )[A-Za-z.]{2,20}"
     r"|(?:微信|微信号|QQ|qq|VX|vx|护照号?|车牌号?)[:： ]{0,3}[A-Za-z0-9_\-]{5,30}"
 )
+# Most runs of digits on the web are dates and spans of years, which would crowd out the rest.
+_DATE = r"(?:19|20)[0-9]{2}-(?:[01]?[0-9]-[0-3]?[0-9](?: [0-9]{1,2}:)?|(?:19|20)[0-9]{2})(?:[^0-9]|$)"
 _PLACES, _CONTEXT, _VALUE_CHARS, _COMPARED = 8, 50, 200, 100_000
 
 
@@ -35,7 +37,8 @@ def masked_rows(shard: Shard) -> Array:
 
 def suspect_rows(shard: Shard) -> Array:
     documents = shard.documents()
-    return documents["row"].filter(pc.match_substring_regex(joined(documents), _SUSPECT)).to_numpy()
+    undated = pc.replace_substring_regex(joined(documents), _DATE, "|")
+    return documents["row"].filter(pc.match_substring_regex(undated, _SUSPECT)).to_numpy()
 
 
 def masked_places(before: str, after: str) -> Parts:
@@ -50,7 +53,12 @@ def masked_places(before: str, after: str) -> Parts:
 
 
 def suspect_places(text: str) -> Parts:
-    return _places(text, (found.span() for found in re.finditer(_SUSPECT, text)))
+    """
+    >>> suspect_places("2016-09-02 15:39 群号5462977")
+    [('2016-09-02 15:39 群号', False), ('5462977', True), ('', False)]
+    """
+    undated = re.sub(_DATE, lambda date: "|" * len(date[0]), text)
+    return _places(text, (found.span() for found in re.finditer(_SUSPECT, undated)))
 
 
 def _places(text: str, spans: Iterable[tuple[int, int]]) -> Parts:

@@ -96,11 +96,10 @@ def records(shard: Shard) -> pa.Table:
     return table
 
 
-def content_keys(shard: Shard, rows: Array | None = None) -> list[str]:
+def content_keys(shard: Shard) -> list[str]:
     """The first 128 bits of the SHA-256 of each text as ingested. Stored labels depend on this: never change it."""
-    texts = joined(shard.measured("ingest", "segments"))
-    chosen = (texts if rows is None else texts.take(rows)).cast(pa.large_binary())
-    return [hashlib.sha256(text).hexdigest()[:32] for text in chosen.to_pylist()]
+    texts = joined(shard.measured("ingest", "segments")).cast(pa.large_binary())
+    return [hashlib.sha256(text).hexdigest()[:32] for text in texts.to_pylist()]
 
 
 def pair_key(one: str, other: str) -> str:

@@ -110,7 +110,7 @@ def _table(heading: str, rates: dict[str, Rate]) -> Table:
             rate.documents,
             rate.labels,
             None if rate.rate is None else f"{rate.rate:.1%}",
-            None if rate.rate is None else f"{rate.low:.1%} to {rate.high:.1%}",
+            None if rate.rate is None or rate.low == rate.high else f"{rate.low:.1%} to {rate.high:.1%}",
             "too few labels" if _too_few(rate) else "all labelled" if rate.low == rate.high else "",
         )
         for name, rate in rates.items()

@@ -1,6 +1,6 @@
 const BUTTONS = [
-  ["keep", "Keep 保留", "K"],
-  ["drop", "Drop 丢弃", "D"],
+  ["keep", "Keep", "K"],
+  ["drop", "Drop", "D"],
   ["undo", "Undo", "U"],
   ["back", "Back", "←"],
   ["skip", "Skip", "→"],
@@ -17,7 +17,6 @@ function add(parent, tag, className = "", text = "") {
 function render({ model, el }) {
   const root = add(el, "div", "taojin-review");
   root.tabIndex = 0;
-  root.setAttribute("data-lm-suppress-shortcuts", "true"); // in JupyterLab, D D deletes the cell
   const top = add(root, "div", "top");
   const [bar, count] = [add(top, "progress"), add(top, "span", "count")];
   add(top, "span", "hint", "Click here to use the keyboard");
@@ -46,6 +45,7 @@ function render({ model, el }) {
       const pane = add(panes, "div", "pane");
       for (const [text, highlighted] of parts) add(pane, highlighted ? "mark" : "span", "", text);
     }
+    card.choices?.forEach((label, place) => (buttons.children[place].firstChild.textContent = label));
     for (const button of buttons.children) button.classList.toggle("chosen", button.name === card.mark);
   }
 
@@ -57,7 +57,8 @@ function render({ model, el }) {
       ask(action);
     };
   }
-  root.addEventListener("keydown", (event) => {
+  function press(event) {
+    if (!root.contains(event.target)) return;
     if (event.key === "Escape") return root.closest(".jp-Cell")?.focus();
     if (event.ctrlKey || event.metaKey || event.altKey || event.key === "Tab") return;
     event.stopPropagation();
@@ -66,10 +67,15 @@ function render({ model, el }) {
     const key = (/^([ -~]|Arrow\w+)$/.test(event.key) ? event.key : event.code.replace("Key", "")).toLowerCase();
     if (key in SCROLLS) for (const pane of panes.children) pane.scrollBy(0, SCROLLS[key]);
     else if (key in KEYS && !event.repeat) ask(KEYS[key]);
-  });
+  }
+  // Caught on its way down, before JupyterLab sees it: there, D D deletes the cell. Ctrl+S and the like go on.
+  window.addEventListener("keydown", press, true);
   model.on("msg:custom", show);
   ask("show");
-  return () => model.off("msg:custom", show);
+  return () => {
+    window.removeEventListener("keydown", press, true);
+    model.off("msg:custom", show);
+  };
 }
 
 export default { render };

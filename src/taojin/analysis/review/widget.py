@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 import anywidget
 
 from taojin.analysis.review.labels import Mark
+from taojin.analysis.review.population import DOCUMENT, PAIR
 from taojin.errors import TaojinError
 
 if TYPE_CHECKING:
     from taojin.analysis.review.session import Review
 
 _HERE = Path(__file__).parent
+_CHOICES = {DOCUMENT: ("Keep 保留", "Drop 丢弃"), PAIR: ("Keep both 都保留", "Drop one 丢弃其一")}
 
 
 class ReviewWidget(anywidget.AnyWidget):
@@ -62,6 +64,7 @@ class ReviewWidget(anywidget.AnyWidget):
         card = {"at": self._at, "total": len(items), "marked": marked, "note": self._note}
         if self._at < len(items):
             item = items[self._at]
-            return card | {"prompt": item.prompt, "panes": item.panes, "mark": review.mark_of(item)}
+            choices = _CHOICES.get(item.question, ("Not personal 非个人信息", "Personal 个人信息"))
+            return card | {"prompt": item.prompt, "panes": item.panes, "mark": review.mark_of(item), "choices": choices}
         skipped = f" Run the cell again for the {len(items) - marked} skipped." if marked < len(items) else ""
         return card | {"prompt": f"That was the last.{skipped}" if items else "Nothing to review.", "panes": []}
