@@ -21,7 +21,6 @@ from pydantic import AwareDatetime, BaseModel, Field, ValidationError
 from taojin.errors import TaojinError
 from taojin.hashing import hash_values
 from taojin.paths import replacing, user_cache
-from taojin.text.encoding import decode
 
 FORMAT = 1
 Mark = Literal["keep", "drop"]
@@ -78,7 +77,7 @@ class Labels:
         path = self.folder / f"{by}.jsonl"
         lock = user_cache() / "locks" / hash_values(str(path.resolve()))  # two notebooks may be open
         with filelock.FileLock(lock):
-            old = decode(path.read_bytes()) if path.exists() else ""
+            old = path.read_text("utf-8-sig", "replace") if path.exists() else ""
             new: list[BaseModel] = [*labels] if f'"id": "{sample.id}"' in old else [sample, *labels]
             lines = [json.dumps({"format": FORMAT} | line.model_dump(mode="json"), ensure_ascii=False) for line in new]
             with replacing(path) as partial, partial.open("wb") as file:
@@ -111,7 +110,7 @@ def person(name: str | None) -> str:
 
 
 def _read(path: Path) -> Iterator[Sample | Label]:
-    for number, text in enumerate(decode(path.read_bytes()).splitlines(), 1):
+    for number, text in enumerate(path.read_text("utf-8-sig", "replace").splitlines(), 1):
         if not text.strip() or text.startswith(_CONFLICT_MARKERS):  # both sides of a merge count
             continue
         try:
