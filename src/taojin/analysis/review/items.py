@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,12 +13,10 @@ from taojin.analysis.review import personal
 from taojin.analysis.review.population import DOCUMENT, MASKED, PAIR, UNMASKED, content_keys, pair_key, records
 from taojin.analysis.review.strata import Pick
 from taojin.analysis.review.thresholds import among
-from taojin.stages.pipeline import rebuild
-from taojin.stages.safety.personal.masking import names_model
 from taojin.store.documents import joined
 from taojin.store.run import Version
 from taojin.store.shard import Shard
-from taojin.text.excerpt import excerpt, masking_names
+from taojin.text.excerpt import excerpt
 
 SHOWN_CHARS = 3000
 _PROMPTS = {
@@ -54,9 +51,7 @@ def items(version: Version, picks: list[Pick]) -> dict[Pick, Item]:
     for shard in shards if wanted else ():
         if held := np.flatnonzero(among(shard.verdicts("ingest")["id"], *wanted)).tolist():
             others.update({record["id"]: record for record in _read(shard, held, private)})
-    pii = next((rebuild(step).params.pii for step in version.steps if step.stage == "safety"), None)
-    with masking_names(True, names_model(pii)) if pii and pii.names else nullcontext():
-        made = [(pick, _item(pick.stratum.question, found[pick.shard, pick.row], others)) for pick in picks]
+    made = ((pick, _item(pick.stratum.question, found[pick.shard, pick.row], others)) for pick in picks)
     return {pick: item for pick, item in made if item}
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from taojin.analysis.privacy import shown_as
 from taojin.analysis.questions.answer import Answer, Table
 from taojin.analysis.review.items import Item, items
 from taojin.analysis.review.labels import Draw, Labels, Mark, Sample
@@ -32,7 +33,9 @@ class Review(Answer):
         groups, version = self._groups(only), population.version.manifest.step.version
         # Other variants and sizes get other lots, so that their samples are independent and can be pooled.
         design = [version, seed, size, sorted(groups), personal]
-        self._drawn = items(population.version, self._strata.draw(population.frames(personal), size, design, groups))
+        picks = self._strata.draw(population.frames(personal), size, design, groups)
+        with shown_as(run):
+            self._drawn = items(population.version, picks)
         draws = [
             Draw(question=item.question, key=item.key, stratum=f"{group}/{band}", probability=probability)
             for ((_, group, band), _, _, probability), item in self._drawn.items()
