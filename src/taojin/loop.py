@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from taojin.analysis.questions.ablate import Ablation
 from taojin.analysis.questions.compare import Comparison
 from taojin.analysis.questions.costs import Costs, Plan
 from taojin.analysis.questions.explain import Explanation
@@ -15,6 +16,7 @@ from taojin.store.revisions import revision_folder
 from taojin.store.run import Run
 
 RunLike = Run | str | os.PathLike[str]
+Files = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 
 def open_run(run: RunLike) -> Run:
@@ -42,6 +44,15 @@ def sweep(run: RunLike, key: str, values: Sequence[Any], listed: int | None = 20
 def compare(*runs: RunLike) -> Comparison:
     """Two or more variants or batches side by side."""
     return Comparison(named(runs))
+
+
+def ablate(*runs: RunLike, eval: Files = (), budget: int | None = None, seeds: int | None = None) -> Ablation:
+    """Train a proxy model on `budget` characters of each variant, once per seed, and score it on the text in `eval`.
+
+    `eval` is files, folders or globs in any input format. Without it, documents that every variant kept are held out.
+    """
+    files = [eval] if isinstance(eval, str | os.PathLike) else eval
+    return Ablation(named(runs), [os.fspath(file) for file in files], budget, seeds)
 
 
 def costs(run: RunLike, cpu_hour: float | None = None, gb_month: float | None = None) -> Costs:

@@ -28,6 +28,13 @@ def add_questions(commands: Any) -> None:
 
     question("compare", "set two or more runs side by side", lambda a: taojin.compare(*a.run), runs="+")
 
+    ablate = question("ablate", "train a small language model on each run, and see which does best", _ablate, runs="+")
+    ablate.add_argument(
+        "--eval", action="append", default=[], metavar="FILE", help="text to score on; by default, some that all kept"
+    )
+    ablate.add_argument("--budget", type=int, metavar="CHARS", help="characters to train each model on (2000000)")
+    ablate.add_argument("--seeds", type=int, metavar="N", help="models to train for each run (5)")
+
     costs = question("costs", "CPU time and storage per stage", lambda a: taojin.costs(a.run, a.cpu_hour, a.gb_month))
     costs.add_argument("--cpu-hour", type=float, metavar="PRICE", help="the price of one core for an hour")
     costs.add_argument("--gb-month", type=float, metavar="PRICE", help="the price of storing one GB for a month")
@@ -49,6 +56,12 @@ def _sweep(arguments: argparse.Namespace) -> Any:
 
     values = [parse_yaml(value, f"The value {value}") for value in arguments.values]
     return taojin.sweep(arguments.run, arguments.key, values, **({"listed": None} if arguments.all_ids else {}))
+
+
+def _ablate(arguments: argparse.Namespace) -> Any:
+    from taojin.loop import ablate
+
+    return ablate(*arguments.run, eval=arguments.eval, budget=arguments.budget, seeds=arguments.seeds)
 
 
 def _plan(arguments: argparse.Namespace) -> Any:

@@ -1,0 +1,1 @@
+"""What the text is like before and after cleaning, measured on samples of equal size."""
