@@ -177,6 +177,7 @@ stages:
       - data/datacard.md
     outs:
       - reports/report.html
+      - reports/plots
       - reports/notebooks/11_report.ipynb
     metrics:
       - reports/metrics.json:
@@ -189,3 +190,26 @@ stages:
     deps:
       - data/manifest.json
       - reports/report.html
+
+plots:
+  - funnel:
+      template: bar_horizontal
+      title: Documents that pass each stage
+      x: documents
+      y:
+        reports/plots/funnel.csv: stage
+  - lengths:
+      template: linear
+      title: Document lengths
+      x: log10_chars
+      y:
+        reports/plots/lengths.csv: [before, after]
+      x_label: characters, as a power of ten
+      y_label: documents
+  - measures:
+      template: bar_horizontal
+      title: What cleaning changed
+      x: percent_change
+      y:
+        reports/plots/measures.csv: measure
+      x_label: change from the input, in percent

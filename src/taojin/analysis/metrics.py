@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from taojin.analysis import leaks
+from taojin.analysis.measures.results import measures
 from taojin.store.run import Run
 from taojin.store.shard import tally
 
@@ -28,6 +29,7 @@ def metrics(run: Run) -> dict[str, Any]:
             }
             for step in steps[:-1]
         },
+        **measures(run).numbers(),
     }
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from taojin.analysis import cards, leaks
 from taojin.analysis.html import environment
 from taojin.analysis.lengths import chart
+from taojin.analysis.measures.plots import write_plots
+from taojin.analysis.measures.results import measures
 from taojin.analysis.metrics import warnings
 from taojin.analysis.privacy import hides_names, shown_as
 from taojin.analysis.profile import profile
@@ -17,14 +19,18 @@ from taojin.stages.section import flatten
 from taojin.store.run import Run
 
 
-def write_report(run: Run, params: ReportParams, path: Path) -> None:
+def write_report(run: Run, params: ReportParams, path: Path, plots: Path | None = None) -> None:
+    """Write the page, and the tables for DVC's plots if there is a folder for them."""
     with shown_as(run), replacing(path) as partial:
-        partial.write_text(_page(run, params), encoding="utf-8")
+        partial.write_text(_page(run, params, plots), encoding="utf-8")
 
 
-def _page(run: Run, params: ReportParams) -> str:
+def _page(run: Run, params: ReportParams, plots: Path | None) -> str:
     steps, versions = run.manifest.steps[:-1], [run.version(stage) for stage in run.stages]
     counted = profile(versions[-1])
+    measured = measures(run, params, counted)
+    if plots:
+        write_plots(run, counted, measured, plots)
     return (
         environment()
         .get_template("report.html")
@@ -35,6 +41,7 @@ def _page(run: Run, params: ReportParams) -> str:
             warnings=list(warnings(run)),
             reasons=cards.reasons(steps),
             profile=counted,
+            measures=measured,
             lengths=chart({"before": counted.lengths_before, "after": counted.lengths_after}),
             masked=sum_signals(run.version("safety"), "masked_") if "safety" in run.stages else None,
             kept=cards.kept(versions[-1], params.examples, params.seed),

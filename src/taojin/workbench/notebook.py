@@ -45,7 +45,8 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
         elif name != "report":
             run_stages(Job(run.folder, pool), settings, [name], run.version(earlier[-1]).manifest if earlier else None)
     if name == "report":
-        write_report(run, settings.report, bench.report)
+        report = settings.report.model_copy(update={"topics": settings.report.topics is not False})
+        write_report(run, report, bench.report, plots=bench.report.with_name("plots"))
         with replacing(bench.metrics) as partial:
             partial.write_text(json.dumps(metrics(run), indent=2) + "\n")
     return RunView(run) if name in ("export", "report") else _view(name)(run.version(name))

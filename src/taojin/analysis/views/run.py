@@ -3,6 +3,7 @@ from collections import Counter
 
 from taojin.analysis import cards
 from taojin.analysis.html import Html
+from taojin.analysis.measures.results import measures
 from taojin.analysis.views.base import View
 from taojin.store.run import Run
 
@@ -20,6 +21,12 @@ class RunView(View):
 
     def reasons(self) -> Html:
         return Html("reasons", cards.reasons(self.version.steps), self.run.counts.documents_in)
+
+    def measures(self) -> Html:
+        return Html("table", measures(self.run), template="measures.html")
+
+    def topics(self) -> Html:
+        return Html("topics", measures(self.run), template="measures.html")
 
     def columns(self, output: str) -> Html:
         schema = next(self.run.tables(output)).schema
