@@ -106,7 +106,7 @@ def test_plan_names_what_a_change_touches(tmp_path, capsys):
     sources = {"sources.x": {"files": "*", "set": {"rules.prose.min_chars": 5}}}
     run = taojin.clean(tmp_path / "a.txt", params=sources, only="normalize,rules,dedup")
     assert taojin.plan(run).to_json()["touched"] == []
-    found = ask(capsys, "plan", run.folder.root, "--set", "rules.prose.min_tokens=3")
+    found = ask(capsys, "plan", run.folder.root, "--set", "rules.prose.min_tokens=7")
     assert (found["touched"], found["stages"]["rules"]["work"]) == (["rules", "dedup", "export"], "decides again")
     (tmp_path / "a.txt").write_text(articles()[1])
     assert taojin.plan(run).stages["ingest"]["because"] == ["files"]

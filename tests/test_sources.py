@@ -11,12 +11,12 @@ def test_a_source_has_its_own_type_and_thresholds(tmp_path):
     write_jsonl(tmp_path / "in/news/a.jsonl", [{"text": text}])
     write_jsonl(tmp_path / "in/web.jsonl", [{"text": text, "meta": {"year": year}} for year in (2020, "2021", 2022)])
     sources = {
-        "news": {"files": "news", "set": {"rules.prose.min_chars": 9999}},
+        "news": {"files": "news", "set": {"rules.prose.max_chars": 5}},
         "old": {"files": "*.JSONL", "where": {"meta.year": [2020, 2021]}, "content_type": "verse"},
     }
     run = taojin.clean(tmp_path / "in", tmp_path / "run", only="language,rules", params={"sources": sources})
     found = [(row["source_name"], row["content_type"], row["limit"]) for row in rows(run, "ledger")]
-    assert found == [("news", "prose", 9999), ("old", "verse", None), ("old", "verse", None), (None, "prose", None)]
+    assert found == [("news", "prose", 5), ("old", "verse", None), ("old", "verse", None), (None, "prose", None)]
 
     report = taojin.clean(tmp_path / "in", tmp_path / "whole", params={"sources": sources}).folder.report.read_text()
     assert "<code>old</code>" in report

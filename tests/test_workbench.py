@@ -156,7 +156,8 @@ def test_a_wrong_parameter_stops_the_run_before_anything_is_deleted(bench):
 
 def test_notebooks_run_by_themselves_in_any_order(tmp_path):
     init(tmp_path)
-    notebooks = " ".join(path.name for path in sorted((tmp_path / "notebooks").iterdir(), reverse=True))
+    stages, others = (sorted((tmp_path / "notebooks").glob(pattern)) for pattern in ("[0-9]*", "[a-z]*"))
+    notebooks = " ".join(path.name for path in stages[::-1] + others)
     output = shell(tmp_path / "notebooks", f"pytest -q --nbval-lax --nbval-current-env -p no:cacheprovider {notebooks}")
     assert int(re.search(r"(\d+) passed", output)[1]) > 40
     assert (tmp_path / "reports/report.html").exists()

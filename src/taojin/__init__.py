@@ -11,12 +11,13 @@ from taojin.errors import TaojinError
 if TYPE_CHECKING:
     from taojin.api import clean
     from taojin.labelling import read_labels, review, tune
-    from taojin.loop import compare, costs, explain, open_run, plan, sweep
+    from taojin.loop import ablate, compare, costs, explain, open_run, plan, sweep
     from taojin.store.run import Run
 
 __all__ = [
     "Run",
     "TaojinError",
+    "ablate",
     "clean",
     "compare",
     "costs",

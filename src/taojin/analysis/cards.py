@@ -8,6 +8,8 @@ from taojin.analysis.examples import Example, Grouping, by_reason, draw, texts_b
 from taojin.errors import TaojinError
 from taojin.stages.dedup.earlier import earlier_folder
 from taojin.stages.pipeline import rebuild
+from taojin.analysis.wording import Phrase
+from taojin.stages.section import Limit
 from taojin.store.manifest import Step
 from taojin.store.run import Version
 
@@ -18,7 +20,7 @@ _PLACEHOLDER = re.compile("<[A-Z_]+>")
 class Reason(NamedTuple):
     stage: str
     name: str
-    meaning: str
+    meaning: list[Phrase]
     count: int  # type: ignore[assignment]
 
 
@@ -26,7 +28,7 @@ class Card(NamedTuple):
     id: str
     source: str
     line: int
-    note: str
+    note: str | Phrase
     texts: list[tuple[str, int]]
     """Shown side by side, each from the given position."""
 
@@ -35,13 +37,17 @@ def reasons(steps: Iterable[Step]) -> list[Reason]:
     rows = []
     for step in steps:
         stage = rebuild(step)
-        meanings = {
-            limit.rule: f"{limit.description} {'Below' if limit.is_minimum else 'Above'} {limit.bound:g}."
-            for limit in stage.limits()
-        } | stage.reasons
-        counts = step.counts.dropped + step.counts.unreadable
-        rows += [Reason(step.stage, name, meanings[name], count) for name, count in counts.most_common()]
+        # The general limits come last, so that theirs is the bound shown unless only a named source has the rule.
+        limits = {limit.rule: limit for source in (*stage.by_source, None) for limit in stage.for_source(source).limits()}
+        for name, count in (step.counts.dropped + step.counts.unreadable).most_common():
+            meaning = [Phrase(stage.reasons[name])] if name in stage.reasons else _meaning(limits[name])
+            rows.append(Reason(step.stage, name, meaning, count))
     return rows
+
+
+def _meaning(limit: Limit) -> list[Phrase]:
+    below, above = Phrase("Below {bound:g}.", bound=limit.bound), Phrase("Above {bound:g}.", bound=limit.bound)
+    return [Phrase(limit.description), below if limit.is_minimum else above]
 
 
 def dropped(version: Version, count: int, seed: int = 0) -> dict[str, list[Card]]:
@@ -56,13 +62,14 @@ def dropped(version: Version, count: int, seed: int = 0) -> dict[str, list[Card]
 def _dropped_card(version: Version, example: Example) -> Card:
     signals = example.signals
     if twin := signals.get("duplicate_of"):
-        run = f" of {signals['duplicate_run']}" if signals.get("duplicate_run") else ""
+        twin = " / ".join(filter(None, (signals.get("duplicate_run"), twin)))
         texts = [(text, 0) for text in (example.before, twin_text(version, example)) if text is not None]
-        return _card(example, f"similarity {signals['value']:.3g} with {twin}{run}", *texts)
-    note = "" if signals["value"] is None else f"value {signals['value']:.4g}, limit {signals['limit']:g}"
-    return _card(
-        example, f"{note}, language {signals['language']}" if "language" in signals else note, (example.before, 0)
-    )
+        return _card(example, Phrase("similarity {value:.3g} with {twin}", value=signals["value"], twin=twin), *texts)
+    note: str | Phrase = ""
+    if signals["value"] is not None:
+        kind = signals.get("language") or signals.get("harm_category") or ""
+        note = Phrase("value {value:.4g}, limit {limit:g} {kind}", value=signals["value"], limit=signals["limit"], kind=kind)
+    return _card(example, note, (example.before, 0))
 
 
 def kept(version: Version, count: int, seed: int = 0) -> list[Card]:
@@ -103,5 +110,5 @@ def twin_text(version: Version, example: Example) -> str | None:
         return None
 
 
-def _card(example: Example, note: str, *texts: tuple[str, int]) -> Card:
+def _card(example: Example, note: str | Phrase, *texts: tuple[str, int]) -> Card:
     return Card(example.id, example.source, example.line, note, list(texts))

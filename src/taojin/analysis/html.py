@@ -6,6 +6,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from taojin.analysis.wording import say
 from taojin.text.excerpt import excerpt_html
 
 
@@ -18,6 +19,7 @@ def environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    pages.globals["say"] = say
     pages.filters["excerpt"] = lambda *arguments: Markup(excerpt_html(*arguments))
     pages.filters["number"] = lambda value: f"{value:,.0f}" if value == int(value) else f"{value:.3g}"
     pages.filters["percent"] = _percent

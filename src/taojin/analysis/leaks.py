@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from taojin.analysis.cards import Card
 from taojin.analysis.examples import Grouping, draw, where
 from taojin.analysis.signals import signal_tables
+from taojin.analysis.wording import Phrase
 from taojin.store.run import Run, Version
 
 _STAGE = "decontaminate"
@@ -38,14 +39,12 @@ def leaks(run: Run, count: int, seed: int = 0) -> Leaks:
     return Leaks(checked(version), dropped(version, count, seed))
 
 
-def warnings(run: Run) -> Iterator[str]:
+def warnings(run: Run) -> Iterator[Phrase]:
     contents = _contents(run.version(_STAGE)).values() if _STAGE in run.stages else []
     total = sum(contents, Counter[str]())
     if total["unreadable"] or total["generic"]:
-        yield (
-            f"Some test items were not looked for: {total['unreadable']:,} unreadable, "
-            f"and {total['generic']:,} too short to tell from ordinary text."
-        )
+        counts = {name: total[name] for name in ("unreadable", "generic")}
+        yield Phrase("Test items not looked for: {unreadable:,} unreadable, and {generic:,} too short.", **counts)
 
 
 def checked(version: Version) -> list[Checked]:

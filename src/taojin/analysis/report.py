@@ -1,7 +1,9 @@
-"""The report: one HTML file that needs no network and runs no script."""
+"""The report: one HTML file that needs no network and runs no script, in English and Chinese."""
 
 import json
 from pathlib import Path
+
+from markupsafe import Markup
 
 from taojin.analysis import cards, leaks
 from taojin.analysis.html import environment
@@ -12,6 +14,7 @@ from taojin.analysis.metrics import warnings
 from taojin.analysis.privacy import hides_names, shown_as
 from taojin.analysis.profile import profile
 from taojin.analysis.signals import sum_signals
+from taojin.analysis.wording import LANGUAGES, written_in
 from taojin.paths import replacing
 from taojin.stages.export.params import ReportParams
 from taojin.stages.params import Parameters
@@ -31,31 +34,32 @@ def _page(run: Run, params: ReportParams, plots: Path | None) -> str:
     measured = measures(run, params, counted)
     if plots:
         write_plots(run, counted, measured, plots)
-    return (
-        environment()
-        .get_template("report.html")
-        .render(
-            run=run,
-            total=run.counts,
-            steps=steps,
-            warnings=list(warnings(run)),
-            reasons=cards.reasons(steps),
-            profile=counted,
-            measures=measured,
-            lengths=chart({"before": counted.lengths_before, "after": counted.lengths_after}),
-            masked=sum_signals(run.version("safety"), "masked_") if "safety" in run.stages else None,
-            kept=cards.kept(versions[-1], params.examples, params.seed),
-            dropped={
-                f"{version.stage}: {reason}": examples
-                for version in versions
-                for reason, examples in cards.dropped(version, params.examples, params.seed).items()
-            },
-            hides_names=hides_names(run),
-            leaks=leaks.leaks(run, params.examples, params.seed),
-            changed=_changed_parameters(run),
-            inputs=list(steps[0].fingerprint.files.items()),
-        )
-    )
+    findings = {
+        "run": run,
+        "total": run.counts,
+        "steps": steps,
+        "warnings": list(warnings(run)),
+        "reasons": cards.reasons(steps),
+        "profile": counted,
+        "measures": measured,
+        "lengths": chart({"before": counted.lengths_before, "after": counted.lengths_after}),
+        "masked": sum_signals(run.version("safety"), "masked_") if "safety" in run.stages else None,
+        "hides_names": hides_names(run),
+        "leaks": leaks.leaks(run, params.examples, params.seed),
+        "kept": cards.kept(versions[-1], params.examples, params.seed),
+        "dropped": {
+            f"{version.stage}: {reason}": examples
+            for version in versions
+            for reason, examples in cards.dropped(version, params.examples, params.seed).items()
+        },
+        "changed": _changed_parameters(run),
+        "inputs": list(steps[0].fingerprint.files.items()),
+    }
+    bodies = {}
+    for language in dict.fromkeys((params.language, *LANGUAGES)):
+        with written_in(language):
+            bodies[language] = Markup(environment().get_template("findings.html").render(findings))
+    return environment().get_template("report.html").render(total=run.counts, bodies=bodies, languages=LANGUAGES)
 
 
 def _changed_parameters(run: Run) -> list[tuple[str, str]]:

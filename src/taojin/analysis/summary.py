@@ -24,7 +24,7 @@ def summary(run: Run, report: Path, seconds: float | None = None) -> str:
         f"{total.documents_in:,} records = {total.kept:,} kept ({total.kept / total.documents_in:.1%})"
         f" + {total.dropped.total():,} dropped + {total.unreadable.total():,} unreadable"
         + (f", in {seconds:.1f} s" if seconds else ""),
-        *warnings(run),
+        *map(str, warnings(run)),
         "",
     ]
     places = {"corpus": run.folder.corpus, "ledger": run.folder.ledger, "report": report}

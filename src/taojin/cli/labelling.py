@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 import taojin
-from taojin.cli.questions import RUN_HELP, _print
+from taojin.cli.questions import RUN_HELP, print_answer
 
 
 def add_labelling(commands: Any) -> None:
@@ -13,7 +13,7 @@ def add_labelling(commands: Any) -> None:
         parser.add_argument("run", metavar="RUN", help=RUN_HELP)
         parser.add_argument("--labels", metavar="DIR", help="default: labels/ in the workbench, or beside the run")
         parser.add_argument("--json", action="store_true", help="print JSON")
-        parser.set_defaults(command=lambda arguments: _print(ask(arguments), arguments.json))
+        parser.set_defaults(command=lambda arguments: print_answer(ask(arguments), arguments.json))
         return parser
 
     review = command("review", "write a sample to mark in a spreadsheet, or read the marks back", _review)

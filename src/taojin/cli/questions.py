@@ -15,7 +15,7 @@ def add_questions(commands: Any) -> None:
         parser = commands.add_parser(name, help=purpose, description=purpose)
         parser.add_argument("run", metavar="RUN", nargs=runs, help=RUN_HELP)
         parser.add_argument("--json", action="store_true", help="print JSON")
-        parser.set_defaults(command=lambda arguments: _print(ask(arguments), arguments.json))
+        parser.set_defaults(command=lambda arguments: print_answer(ask(arguments), arguments.json))
         return parser
 
     explain = question("explain", "follow one record through the stages", lambda a: taojin.explain(a.run, a.id))
@@ -47,7 +47,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=YAML", help="e.g. language.keep=[zh]")
 
 
-def _print(answer: Any, as_json: bool) -> None:
+def print_answer(answer: Any, as_json: bool) -> None:
     print(json.dumps(answer.to_json(), ensure_ascii=False, indent=2) if as_json else answer)
 
 

@@ -73,6 +73,9 @@ class RunFolder:
         """Timings differ from run to run, so they stay out of what DVC versions."""
         return (self.shared or self.root) / SCRATCH / "costs" / f"{version}.json"
 
+    def measures(self, version: str) -> Path:
+        return (self.shared or self.root) / SCRATCH / "measures" / f"{version}.json"
+
     def stage(self, stage: str) -> Path:
         return self.root / "stages" / stage
 

@@ -23,7 +23,7 @@ def revision_folder(revision: str) -> RunFolder:
         found = files.find(f"/{WORKBENCH_RUN}", detail=True, dvc_only=True)
     except DvcException:
         raise TaojinError(f"{revision} is not a run folder, a DVC experiment or a git revision.") from None
-    if f"/{WORKBENCH_RUN}/manifest.json" not in found:
+    if "md5" not in found.get(f"/{WORKBENCH_RUN}/manifest.json", {}):
         raise TaojinError(f"{revision} holds no finished run. After `dvc repro`, commit dvc.lock.")
     folder = RunFolder.temporary(shared=root / WORKBENCH_RUN)
     for name, info in found.items():

@@ -47,7 +47,7 @@ def log_run(bench: Workbench, run: Run) -> None:
         now = int(time.time() * 1000)
         client.log_batch(
             logged,
-            metrics=[Metric(key, value, now, 0) for key, value in _numbers(run).items()],
+            metrics=[Metric(key, value, now, 0) for key, value in _numbers(bench, run).items()],
             params=[Param(key, value) for key, value in _parameters(run).items()],
         )
         for path in (bench.report, bench.metrics):
@@ -61,11 +61,11 @@ def _hashes(run: Run) -> dict[str, str]:
     return tags | {f"version.{step.stage}": step.version for step in steps}
 
 
-def _numbers(run: Run) -> dict[str, float]:
+def _numbers(bench: Workbench, run: Run) -> dict[str, float]:
     costs = {f"{step.stage}.cpu_seconds": cost.cpu_seconds for step in run.manifest.steps if (cost := run.cost(step))}
     scores = {name: run.folder.stage(name) / SCORES for name in run.stages}
     held_out = {f"{name}.held_out": json.loads(path.read_bytes()) for name, path in scores.items() if path.exists()}
-    return dict(flatten(metrics(run) | held_out)) | costs
+    return dict(flatten(json.loads(bench.metrics.read_bytes()) | held_out)) | costs
 
 
 def _parameters(run: Run) -> dict[str, str]:

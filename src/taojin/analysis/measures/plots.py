@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from taojin.analysis.figures import LENGTH_EDGES
+from taojin.analysis.lengths import LENGTH_EDGES
 from taojin.analysis.measures.results import Measures
 from taojin.analysis.profile import Profile
 from taojin.paths import replacing

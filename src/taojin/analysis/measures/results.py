@@ -54,7 +54,7 @@ class Measures(Stored):
 
 def measures(run: Run, params: ReportParams | None = None, counted: "Profile | None" = None) -> Measures:
     """Without `params`, as the run's last report measured them, or else by default. `counted` saves a pass."""
-    path = (run.folder.shared or run.folder.root) / SCRATCH / "measures" / f"{run.manifest.version}.json"
+    path = run.folder.measures(run.manifest.version)
     code = hash_source([PACKAGE / "analysis" / "measures", PACKAGE / "analysis" / "profile.py", PACKAGE / "text"])
     with contextlib.suppress(TaojinError):  # a damaged file is written anew
         stored = Measures.read(path)

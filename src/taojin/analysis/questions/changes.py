@@ -20,7 +20,7 @@ def changes(before: str, after: str, most: int = 12) -> Changes:
     """
     old, new = excerpt(before, _TEXT_CHARS), excerpt(after, _TEXT_CHARS)
     places = []
-    for start, stop, inserted in islice(_edits(old, new), most):
+    for start, stop, inserted in islice(edit_spans(old, new), most):
         parts = [("", old[max(start - _CONTEXT, 0) : start]), ("-", old[start:stop]), ("+", inserted)]
         parts.append(("", old[stop : stop + _CONTEXT]))
         places.append([(mark, _shortened(text, mark)) for mark, text in parts if text])
@@ -33,7 +33,7 @@ def _shortened(text: str, mark: str) -> str:
     return (text if len(text) <= _SHOWN else f"{text[:_SHOWN]}…").translate(_VISIBLE)
 
 
-def _edits(old: str, new: str) -> Iterator[tuple[int, int, str]]:
+def edit_spans(old: str, new: str) -> Iterator[tuple[int, int, str]]:
     """Each span of `old` that changed, and what took its place: first by lines, then within them."""
     old_lines, new_lines, at = old.splitlines(keepends=True), new.splitlines(keepends=True), 0
     for kind, i, j, k, m in SequenceMatcher(None, old_lines, new_lines).get_opcodes():

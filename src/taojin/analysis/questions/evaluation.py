@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from taojin.analysis.questions.passages import Reservoir, passages
 from taojin.errors import TaojinError
-from taojin.stages.dedup.grams import gram_sets
+from taojin.stages.dedup.grams import distinct, grams_of
 from taojin.stages.reading.texts import read_texts
 from taojin.store.parquet import column
 from taojin.store.run import Run
@@ -81,5 +81,6 @@ def _grams(texts: pa.Array) -> tuple[Array, Array, Array]:
     """Each text's distinct n-grams, whose each is, and how many each text has."""
     each = np.arange(len(texts) + 1, dtype=np.int32)
     columns = {"segments": texts.cast(pa.large_string()), "roles": pa.repeat("text", len(texts))}
-    grams, offsets = gram_sets(pa.table({n: pa.ListArray.from_arrays(each, v) for n, v in columns.items()}), _GRAM)
+    documents = pa.table({name: pa.ListArray.from_arrays(each, values) for name, values in columns.items()})
+    grams, offsets = distinct(grams_of(documents, _GRAM))
     return grams, np.repeat(np.arange(len(texts)), np.diff(offsets)), np.diff(offsets)

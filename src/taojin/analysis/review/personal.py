@@ -8,7 +8,7 @@ from os.path import commonprefix
 import numpy as np
 import pyarrow.compute as pc
 
-from taojin.analysis.questions.changes import _edits
+from taojin.analysis.questions.changes import edit_spans
 from taojin.store.documents import joined
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
@@ -48,7 +48,7 @@ def masked_places(before: str, after: str) -> Parts:
     """
     skipped = max(len(commonprefix([before, after])) - _CONTEXT, 0)  # noqa: RUF071 (these are not paths)
     before, after = before[skipped:], after[skipped:]
-    edits = _edits(before[:_COMPARED], after[:_COMPARED])
+    edits = edit_spans(before[:_COMPARED], after[:_COMPARED])
     return _places(before, ((start, stop) for start, stop, _ in edits if start < min(stop, _COMPARED - 1000)))
 
 

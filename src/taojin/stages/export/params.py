@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -11,6 +11,8 @@ class ExportParams(Section):
 
 
 class ReportParams(Section):
+    language: Literal["en", "zh"] = "en"
+    """The language that the report opens in: en or zh. It holds both."""
     examples: Annotated[int, Field(ge=0, le=100)] = 3
     """Example documents per reason for dropping."""
     seed: Annotated[int, Field(ge=0)] = 0
