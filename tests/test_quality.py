@@ -20,6 +20,12 @@ SPARED = {
     "names": "本刊衷心感谢以下审稿人："
     + " ".join(a + b for a in "赵钱孙李周吴郑王" for b in ("启堉", "麒", "沧浦", "忻")),
 }
+ENGLISH = (
+    "The ferry to the island leaves at dawn, and most of the passengers are traders who carry their goods in baskets. "
+    "An old man at the rail told my sister that the crossing was rougher in his youth, when the boats were made of "
+    "wood and the harbour had no wall. By the time we saw the lighthouse, the sun was high and our coats were dry. "
+    "The village is known for its salt, and the people of the coast have traded it with the mainland for centuries."
+)
 UNSCORED = {
     "short": "很好，下次再来。",
     "empty of tokens": "。",
@@ -73,6 +79,15 @@ def test_shuffled_text_goes_and_unusual_text_stays(source, tmp_path):
     assert all(part._repr_html_() for part in (view.models(), view.disagreements(), view.outliers(), view.machine()))
 
 
+def test_english_goes_when_its_words_are_shuffled(tmp_path):
+    words = ENGLISH.split() * 2
+    texts = {"good": ENGLISH, "slip": ENGLISH.replace("the rail", "the the rail")}
+    texts["shuffled"] = " ".join(random.Random(0).sample(words, len(words)))
+    source = write_jsonl(tmp_path / "input.jsonl", [{"id": name, "text": text} for name, text in texts.items()])
+    ledger = judged(source, tmp_path / "run")
+    assert dropped(ledger) == {"shuffled"} and not ledger["slip"]["quality_votes"]
+
+
 def test_machine_score_and_outliers_drop_only_on_request(source, tmp_path):
     for key, limit in (("machine.max_machine_score", 0.01), ("outliers.max_length_z", 0.5)):
         ledger = judged(source, tmp_path, **{f"quality.{key}": limit})
@@ -88,6 +103,7 @@ def test_machine_score_and_outliers_drop_only_on_request(source, tmp_path):
         ({"classifier_score": 0.01}, {"classifier.votes": 2}, "min_classifier_score"),
         ({"classifier_score": 0.01, "relative_perplexity": 0.01}, {}, "min_classifier_score"),
         ({"classifier_score": 0.01, "relative_perplexity": 30.0, "order_gain": 0.4}, {}, None),  # ornate old prose
+        ({"stranded_share": 0.2, "order_gain": 0.1}, {}, None),  # one scorer, so one vote
         ({"relative_perplexity": 0.01}, {"vote.needed": 1}, "min_relative_perplexity"),
         ({"relative_perplexity": 99.0, "order_gain": 0.1}, {}, "max_relative_perplexity"),
         ({"relative_perplexity": 99.0, "order_gain": 0.1}, {"vote.needed": None}, None),
@@ -98,7 +114,7 @@ def test_machine_score_and_outliers_drop_only_on_request(source, tmp_path):
 )
 def test_the_vote(changes, settings, reason):
     signals = {"content_type": "prose", "_tokens": 99, "classifier_score": 0.9, "relative_perplexity": 1.0}
-    table = pa.Table.from_pylist([signals | {"order_gain": 5.0} | changes])
+    table = pa.Table.from_pylist([signals | {"order_gain": 5.0, "stranded_share": 0.0} | changes])
     assert vote.decide(load({"quality": settings}).quality, table)["reason"].to_pylist() == [reason]
 
 

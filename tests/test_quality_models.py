@@ -1,5 +1,6 @@
 import math
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from taojin.errors import TaojinError
 from taojin.stages.quality.machine import BREATH, REACH, long_windedness, recurrence
 from taojin.stages.quality.outliers import character_diversity
+from taojin.stages.quality.stranded import DOUBT, stranded_share
 from taojin.text.linear import training as linear
 from taojin.text.linear.model import LinearModel, features
 from taojin.text.ngram.model import NgramModel
@@ -119,3 +121,12 @@ def test_habits_follow_their_definitions(text):
     assert recurrence(symbols)[1] == pytest.approx(recurring / max(chances, 1))
     late = sum(max(len(clause) - BREATH, 0) for clause in regex.split("[，。]", text))
     assert long_windedness(symbols)[1] == pytest.approx(late / max(len(found), 1))
+
+
+@given(st.lists(st.sampled_from(["the", "Their", "of", "a", "salt"]), max_size=30))
+def test_stranded_determiners_follow_the_definition(words):
+    symbols = words_and_marks(pa.array(["the", " ".join(words), "of"]), 100)
+    found = stranded_share(symbols, np.array([True, True, False]))
+    following = [after for word, after in pairwise(words) if word in ("the", "Their")]
+    assert found[1] == sum(word not in ("a", "salt") for word in following) / (len(following) + DOUBT)
+    assert found[0] == 0 and np.isnan(found[2])

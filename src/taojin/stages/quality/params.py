@@ -1,3 +1,5 @@
+"""The parameters of the quality stage: a section for each scorer, and one for the vote."""
+
 from typing import Annotated
 
 from pydantic import Field
@@ -62,6 +64,8 @@ class PerplexityParams(Opinion):
 class OrderParams(Opinion):
     min_order_gain: Number = 0.35
     """How many times likelier a token is for the two before it. Shuffled Chinese has about 0.2."""
+    max_stranded_share: Share = 0.1
+    """English determiners that lack their noun, as in "the of". Shuffled English has about 0.15."""
 
 
 class NeuralParams(Scorer):

@@ -1,3 +1,5 @@
+"""The quality stage, with the shipped models or with models trained on trusted text."""
+
 from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
@@ -14,6 +16,7 @@ from taojin.stages.quality import neural, scorers, trusted, vote
 from taojin.stages.quality.outliers import Peers, character_diversity
 from taojin.stages.quality.params import QualityParams
 from taojin.stages.quality.scorers import SHIPPED, Sample
+from taojin.stages.quality.stranded import stranded_share
 from taojin.stages.reading.discovery import discover
 from taojin.stages.routing import SPOKEN
 from taojin.store.documents import joined
@@ -79,6 +82,7 @@ class Quality(CorpusStage[QualityParams]):
         signals = {
             "classifier_score": scorers.classifier_score(models["classifier"], self.params.classifier, sample),
             **scorers.perplexities(models["perplexity"], sample),
+            "stranded_share": stranded_share(sample.symbols, sample.by_language({"en": 1}) == 1),
             "machine_score": scorers.machine_score(models["machine"], sample),
             "character_diversity": character_diversity(sample.texts),
         }
