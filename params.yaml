@@ -156,6 +156,7 @@ quality:
     votes: 1.0                         # Cast when one of these limits is broken.
     weight: 1.0                        # Its part in quality_score.
     min_order_gain: 0.35               # How many times likelier a token is for the two before it. Shuffled Chinese has about 0.2.
+    max_stranded_share: 0.1            # English determiners that lack their noun, as in "the of". Shuffled English has about 0.15.
   neural:
     votes: 2.0                         # Cast when one of these limits is broken.
     model: null                        # A causal language model: its name on Hugging Face, or a folder. Needs the extra `neural`.
@@ -233,7 +234,12 @@ export:
   jsonl: false                         # Write corpus/*.jsonl beside the Parquet files.
 
 report:
+  language: en                         # The language that the report opens in: en or zh. It holds both.
   examples: 3                          # Example documents per reason for dropping.
-  seed: 0                              # Chooses the examples.
+  seed: 0                              # Chooses the examples, and the samples that are measured before and after.
+  sample_tokens: 200000                # Tokens in each of those samples.
+  sample_shards: 3                     # Shards to draw them from. null reads all, and holds their text in memory.
+  topics: null                         # Find topics and their coherence, in about 10 s. null: in a workbench, but not in `taojin clean`.
+  topic_count: 10                      # Topics to find.
 
 sources: {}                            # Named parts of the input with a fixed content type or thresholds of their own. See docs/sources.md.

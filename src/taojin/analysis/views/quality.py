@@ -23,9 +23,9 @@ from taojin.store.parquet import column
 from taojin.store.shard import kept
 
 FAR = 3.5  # the z-score beyond which Iglewicz and Hoaglin call a value an outlier
-_OPINIONS = ("classifier_score", "relative_perplexity", "order_gain", "stranded_share")
+_OPINIONS = ("classifier_score", "relative_perplexity", "order_gain")
 _SIGNALS = ("quality_score", *_OPINIONS, "neural_perplexity", "machine_score", "length_z", "diversity_z")
-_RATIOS = ("relative_perplexity", "order_gain", "stranded_share", "neural_perplexity")
+_RATIOS = ("relative_perplexity", "order_gain", "neural_perplexity")
 _POINTS = 5000
 
 
@@ -68,7 +68,7 @@ class QualityView(View):
     def agreement(self) -> Picture:
         """Each scorer against each other one."""
         shown = self._signals.take(np.random.default_rng(0).permutation(len(self._signals))[:_POINTS])
-        shown, pairs = shown.filter(shown["order_gain", "stranded_share"].is_valid()), [(1, 0), (2, 0), (1, 2)]
+        shown, pairs = shown.filter(shown["order_gain"].is_valid()), [(1, 0), (2, 0), (1, 2)]
         stays = kept(shown)
 
         def paint(figure: Figure) -> None:

@@ -17,9 +17,8 @@ from taojin.text import names, pii
 from taojin.text.compiled import Array
 
 MODELS: tuple[str, ...] = ("names.npz",)
-REASONS: dict[str, str] = {
-    f"holds_{kind}": f"It holds personal data of a kind that is set to drop: {kind.replace('_', ' ')}."
-    for kind in (*pii.KINDS, names.KIND)
+REASONS = {
+    f"holds_{kind}": "It holds personal data of a kind that is set to drop." for kind in (*pii.KINDS, names.KIND)
 }
 
 
