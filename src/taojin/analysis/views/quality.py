@@ -24,7 +24,15 @@ from taojin.store.shard import kept
 
 FAR = 3.5  # the z-score beyond which Iglewicz and Hoaglin call a value an outlier
 _OPINIONS = ("classifier_score", "relative_perplexity", "order_gain")
-_SIGNALS = ("quality_score", *_OPINIONS, "neural_perplexity", "machine_score", "length_z", "diversity_z")
+_SIGNALS = (
+    "quality_score",
+    *_OPINIONS,
+    "stranded_share",
+    "neural_perplexity",
+    "machine_score",
+    "length_z",
+    "diversity_z",
+)
 _RATIOS = ("relative_perplexity", "order_gain", "neural_perplexity")
 _POINTS = 5000
 
