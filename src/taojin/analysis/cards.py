@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from taojin.analysis.examples import Example, Grouping, by_reason, draw, texts_by_id, where
+from taojin.analysis.wording import Phrase
 from taojin.errors import TaojinError
 from taojin.stages.dedup.earlier import earlier_folder
 from taojin.stages.pipeline import rebuild
-from taojin.analysis.wording import Phrase
 from taojin.stages.section import Limit
 from taojin.store.manifest import Step
 from taojin.store.run import Version
@@ -38,7 +38,9 @@ def reasons(steps: Iterable[Step]) -> list[Reason]:
     for step in steps:
         stage = rebuild(step)
         # The general limits come last, so that theirs is the bound shown unless only a named source has the rule.
-        limits = {limit.rule: limit for source in (*stage.by_source, None) for limit in stage.for_source(source).limits()}
+        limits = {
+            limit.rule: limit for source in (*stage.by_source, None) for limit in stage.for_source(source).limits()
+        }
         for name, count in (step.counts.dropped + step.counts.unreadable).most_common():
             meaning = [Phrase(stage.reasons[name])] if name in stage.reasons else _meaning(limits[name])
             rows.append(Reason(step.stage, name, meaning, count))
@@ -68,7 +70,9 @@ def _dropped_card(version: Version, example: Example) -> Card:
     note: str | Phrase = ""
     if signals["value"] is not None:
         kind = signals.get("language") or signals.get("harm_category") or ""
-        note = Phrase("value {value:.4g}, limit {limit:g} {kind}", value=signals["value"], limit=signals["limit"], kind=kind)
+        note = Phrase(
+            "value {value:.4g}, limit {limit:g} {kind}", value=signals["value"], limit=signals["limit"], kind=kind
+        )
     return _card(example, note, (example.before, 0))
 
 

@@ -49,7 +49,9 @@ def warnings(run: Run) -> Iterator[Phrase]:
             gone = {"stage": step.stage, "share": 1 - counts.kept / counts.documents_in, "reason": reason}
             yield Phrase("{stage} removed {share:.0%} of its input, mostly for {reason}.", **gone)
     if skipped := run.counts.unreadable["unknown_format"] + run.counts.unreadable["damaged_file"]:
-        yield Phrase("Input files that could not be read, or not to their end: {count:,}. See the ledger.", count=skipped)
+        yield Phrase(
+            "Input files that could not be read, or not to their end: {count:,}. See the ledger.", count=skipped
+        )
     if run.manifest.steps[0].parameters["input"]["sample"]:
         yield Phrase("This is a sample of the input. Set input.sample to null to clean it all.")
     yield from leaks.warnings(run)

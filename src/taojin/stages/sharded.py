@@ -114,7 +114,8 @@ def _advance(
         outcome = Outcome(key, reused=cache.ensure(folder, key, partial(_measure, stage, shard, task.findings)))
         cache.publish(folder, key, folder.measured(stage.name, shard.index))
         if not isinstance(stage, CorpusStage):
-            store_verdicts(shard, stage.name, stage.judge(shard, stage.stored_signals(shard)), outcome)
+            verdicts = store_verdicts(shard, stage.name, stage.judge(shard, stage.stored_signals(shard)), outcome)
+            shard.hold(folder.verdicts(stage.name, shard.index), verdicts)
             shard.stages.append(stage.name)
             incoming = outcome.output
         outcome.cpu_seconds = time.process_time() - began
@@ -128,20 +129,25 @@ def _measure(stage: ShardStage[Any], shard: Shard, findings: Any) -> pa.Table:
     documents = routed(shard, stage.needs)
     measured = stage.measure_with(documents, findings) if isinstance(stage, SurveyStage) else stage.measure(documents)
     edited = was_edited(measured)
-    chars = lengths(documents)
+    chars = (
+        shard.lookup(shard.measured(shard.stages[-1], "row", "_chars"), "_chars", documents["row"]).to_numpy().copy()
+    )
     if edited.any():
         chars[edited] = lengths(apply_edits(documents.select(["segments"]), measured, edited))
     columns = {name: measured[name] for name in measured.column_names}
     needs = {f"_{need}": documents[need] for need in stage.needs}
-    return pa.table({"row": documents["row"], "_chars": chars, "_edited": edited, **needs, **columns})
+    table = pa.table({"row": documents["row"], "_chars": chars, "_edited": edited, **needs, **columns})
+    return shard.hold(shard.folder.measured(stage.name, shard.index), table)
 
 
-def store_verdicts(shard: Shard, stage: str, verdicts: pa.Table, outcome: Outcome) -> None:
+def store_verdicts(shard: Shard, stage: str, verdicts: pa.Table, outcome: Outcome) -> pa.Table:
     measured = shard.measured(stage, "row", "_chars", "_edited", "_unreadable")
-    write_table(verdicts.add_column(0, "row", measured["row"]), shard.folder.verdicts(stage, shard.index))
+    verdicts = verdicts.add_column(0, "row", measured["row"])
+    write_table(verdicts, shard.folder.verdicts(stage, shard.index))
     outcome.counts = count(measured, verdicts)
     fixed_types = verdicts["_fixed_type"].to_pylist() if stage == "ingest" else None  # later stages measure by them
     outcome.output = hash_values(outcome.key, kept(verdicts).tobytes(), fixed_types)
+    return verdicts
 
 
 def finish(

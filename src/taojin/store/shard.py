@@ -7,6 +7,8 @@ A stage whose edits depend on who stays puts the new `segments` in its verdicts 
 """
 
 from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -38,6 +40,7 @@ class Shard:
         """The stages passed so far, from ingest. Appending one advances the shard."""
         self._documents: pa.Table | None = None
         self._applied = 0
+        self._held: dict[Path, pa.Table] = {}
 
     def documents(self) -> pa.Table:
         """The documents that every stage so far has kept, as last edited."""
@@ -48,6 +51,16 @@ class Shard:
             self._documents = self._after(stage, self._documents, drop=True)
             self._applied += 1
         return self._documents
+
+    def hold(self, path: Path, table: pa.Table) -> pa.Table:
+        """Remember a table that is being written to `path`, so as not to read it back."""
+        self._held[path] = table.combine_chunks()
+        return table
+
+    def _read(self, path: Path, wanted: Callable[[str], bool] = lambda _: True) -> pa.Table:
+        if (table := self._held.get(path)) is not None:
+            return table.select(list(filter(wanted, table.column_names)))
+        return read_table(path, wanted, self._rows)
 
     def only(self, rows: Array) -> "Shard":
         """The same shard with just these rows, which is much quicker to read."""
@@ -66,7 +79,7 @@ class Shard:
 
     def _after(self, stage: str, documents: pa.Table | None, drop: bool) -> pa.Table:
         verdicts = self.verdicts(stage)
-        content = read_table(self.folder.measured(stage, self.index), is_record, self._rows)
+        content = self._read(self.folder.measured(stage, self.index), is_record)
         if documents is None:
             documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
             documents = documents.append_column("fixed_type", verdicts["_fixed_type"])
@@ -77,10 +90,10 @@ class Shard:
     def measured(self, stage: str, *names: str) -> pa.Table:
         """Those columns of a stage's measurements; by default, all but the documents' own."""
         wanted = names.__contains__ if names else lambda name: name == "row" or not is_record(name)
-        return read_table(self.folder.measured(stage, self.index), wanted, self._rows)
+        return self._read(self.folder.measured(stage, self.index), wanted)
 
     def verdicts(self, stage: str) -> pa.Table:
-        return read_table(self.folder.verdicts(stage, self.index), rows=self._rows)
+        return self._read(self.folder.verdicts(stage, self.index))
 
     @staticmethod
     def lookup(table: pa.Table, name: str, rows: pa.ChunkedArray) -> pa.Array:
@@ -90,7 +103,7 @@ class Shard:
     def signals(self, stage: str) -> pa.Table:
         """`row`, the verdict and the signals of each document that reached `stage`."""
         table = read_table(self.folder.verdicts(stage, self.index), lambda name: not is_content(name), self._rows)
-        measured = read_table(self.folder.measured(stage, self.index), is_signal, self._rows)
+        measured = self._read(self.folder.measured(stage, self.index), is_signal)
         for name in measured.column_names:
             table = table.append_column(name, measured[name])
         return table

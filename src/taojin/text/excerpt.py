@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from urllib.parse import unquote
 
 import regex
@@ -18,6 +18,7 @@ _MARGIN = 2000  # read past the cut, so that what it would split is still recogn
 _ENCODINGS = 3
 _ESCAPE = re.compile(r"\\{1,8}u([0-9a-fA-F]{4})")
 _BREAK_ESCAPE = re.compile(r"\\{1,8}[nrt]")
+_SINGLE_BYTE = re.compile("[\x80-\xb6\xb8-\u04ff]")  # mojibake needs one of these, and most Chinese has none
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _INVISIBLE = regex.compile(r"[[\p{Cc}\p{Cf}\p{Cs}]--[\n\t]]", regex.V1)
 _PLACEHOLDER = "|".join(map(pii.placeholder, (*pii.KINDS, names.KIND)))
@@ -51,8 +52,8 @@ def excerpt(text: str, chars: int = 200, start: int = 0) -> str:
     '电话<PHONE>，…'
     """
     stop = start + chars + _MARGIN
-    masked = _masked(text[:stop])
-    at = max(len(masked) - len(_masked(text[start:stop])), 0) if start else 0  # masking shifts positions
+    masked = _masked(text[:stop], _mask_names)
+    at = max(len(masked) - len(_masked(text[start:stop], _mask_names)), 0) if start else 0  # masking shifts positions
     cut = "…" * (at > 0) + masked[at : at + chars] + "…" * (len(masked) > at + chars or len(text) > stop)
     return _INVISIBLE.sub(lambda char: f"⟨{ord(char[0]):04X}⟩", cut)
 
@@ -62,15 +63,17 @@ def excerpt_html(text: str, chars: int = 200, start: int = 0) -> str:
     return html.escape(excerpt(text, chars, start))
 
 
-def _masked(text: str) -> str:
+@lru_cache(maxsize=512)  # a report shows each text in two languages, and each file's name many times
+def _masked(text: str, mask_names: Callable[[str], str]) -> str:
     """Peel off each disguise and mask what it hid. Dirt that hid nothing is left in view, as evidence."""
-    peeled = shown = text
-    for peel in (fix_surrogates, _unescape, _repair, _strip_tags):
-        bare = peel(peeled)
-        peeled = pii.mask(bare)
-        shown = shown if peeled == bare else peeled
-    nameless = _mask_names(peeled)  # only now, because half of a disguised name can pass for a whole one
-    return _mask_names(shown) if nameless == peeled else nameless
+    peeled = pii.mask(bare := fix_surrogates(text))
+    shown = text if peeled == bare else peeled
+    for peel in (_unescape, _repair, _strip_tags):
+        if (bare := peel(peeled)) != peeled:
+            peeled = pii.mask(bare)
+            shown = shown if peeled == bare else peeled
+    nameless = mask_names(peeled)  # only now, because half of a disguised name can pass for a whole one
+    return mask_names(shown) if nameless == peeled else nameless
 
 
 def _unescape(text: str) -> str:
@@ -80,7 +83,8 @@ def _unescape(text: str) -> str:
 
 
 def _repair(text: str) -> str:
-    text = "\n".join(map(fix_encoding, text.split("\n")))
+    if _SINGLE_BYTE.search(text):
+        text = "\n".join(map(fix_encoding, text.split("\n")))
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", _COLOUR.sub("", text)))
 
 

@@ -7,7 +7,6 @@ import time
 
 from filelock import FileLock
 
-from taojin.analysis.metrics import metrics
 from taojin.hashing import hash_values
 from taojin.stages.base import SCORES
 from taojin.stages.section import flatten

@@ -13,7 +13,6 @@ from taojin.analysis.measures.sampling import Drawn, between, chosen_shards, dra
 from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE, hash_source
 from taojin.stages.export.params import ReportParams
-from taojin.store.folder import SCRATCH
 from taojin.store.manifest import Counts, Stored
 from taojin.store.run import Run
 from taojin.store.shard import Shard, kept
