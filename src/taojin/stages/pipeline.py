@@ -25,6 +25,7 @@ from taojin.stages.section import flatten
 from taojin.store import cache
 from taojin.store.folder import OUTPUTS, RunFolder
 from taojin.store.manifest import StageManifest, Step
+from taojin.text.compiled import start_compiler
 
 STAGES: dict[str, type[Stage[Any]]] = {
     kind.name: kind
@@ -77,6 +78,8 @@ def run_stages(job: Job, params: Parameters, names: Collection[str], after: Stag
         previous = after
         while planned and (current := _current(job.folder, planned[0][1])):
             previous, planned = current, planned[1:]
+        if any(step.stage != "export" for _, step in planned) and start_compiler() and job.pool.progress:
+            print("Compiling kernels, which takes about a minute the first time.", file=job.pool.progress, flush=True)
         for group in _groups(planned):
             stage, step = group[0]
             if isinstance(stage, Ingest):

@@ -30,12 +30,16 @@ def _cache_folder(function: Callable[..., Any]) -> Path:
     return user_cache() / hash_values(_source_hash(own), _source_hash(PACKAGE / "text"))
 
 
+def _variant() -> str:
+    return "checked" if numba.config.BOUNDSCHECK else "fast"
+
+
 class SourceHashLocator(UserProvidedCacheLocator):  # type: ignore[misc]
     """numba's own cache misses edits to a callee in another file, and starts empty in every DVC experiment."""
 
     def __init__(self, py_func: Callable[..., Any], py_file: str) -> None:
         super().__init__(py_func, py_file)
-        self._cache_path = str(_cache_folder(py_func) / ("checked" if numba.config.BOUNDSCHECK else "fast"))
+        self._cache_path = str(_cache_folder(py_func) / _variant())
 
     @classmethod
     def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "SourceHashLocator":
@@ -74,3 +78,15 @@ def stored_table(*libraries: str) -> Callable[[Function], Function]:
         return cast(Function, load)
 
     return decorate
+
+
+@kernel
+def _nothing() -> None:
+    pass
+
+
+def start_compiler() -> bool:
+    """Set numba up now, so that forked workers inherit it. Return whether the kernels have yet to be compiled."""
+    is_first_time = not _cache_folder(start_compiler).joinpath(_variant()).exists()
+    _nothing()
+    return is_first_time
