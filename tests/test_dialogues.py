@@ -69,3 +69,41 @@ def test_an_english_system_prompt_does_not_make_a_dialogue_english():
     record = chat("You are a careful assistant who answers briefly. " * 9, "今天下雨吗？", "不下，放心出门。")
     (row,) = rows(taojin.clean([record], only="language", params={"language.keep": ["zh"]}), "ledger")
     assert (row["status"], row["content_type"]) == ("kept", "conversation")
+
+
+def calling(city):
+    call = {"function": {"name": "weather", "arguments": city}}
+    return {
+        "messages": [{"role": "user", "content": "天气"}, {"role": "assistant", "content": None, "tool_calls": [call]}]
+    }
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        calling,
+        lambda city: {"instruction": "总结下文", "context": city, "response": "见上文"},
+        lambda city: {"question": "哪个是首都", "A": city, "B": "广州", "answer": "A"},
+        lambda city: {"question": "笔画有多少", "answer": ord(city[0])},
+        lambda city: {"image": f"{city}.jpg", "conversations": [{"from": "human", "value": "这是哪里"}]},
+    ],
+)
+def test_all_that_a_dialogue_holds_tells_it_from_another(make):
+    records = [make("北京"), make("上海"), make("北京")]
+    run = taojin.clean(records, only="dedup", params={"export.jsonl": True})
+    found = [json.loads(line) for line in next(run.folder.corpus.glob("*.jsonl")).open()]
+    assert found == [{"id": str(i), **records[i]} for i in range(2)]
+
+
+@pytest.mark.parametrize(
+    ("instruction", "output"),
+    [
+        ("Write an HTML table with one row", "<table><tr><td>1</td><td>2</td></tr></table>"),
+        ("换行用什么标签？", "<br>"),
+        ("输出JSON", json.dumps({"a": '说"好"'})),
+        ("翻译成日语：谢谢你的帮助", "ご協力いただき、誠にありがとうございます。"),
+    ],
+)
+def test_good_answers_survive_unchanged(instruction, output):
+    run = taojin.clean([{"instruction": instruction, "output": output}])
+    assert [row["output"] for row in rows(run, "corpus")] == [output]

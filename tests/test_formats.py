@@ -239,7 +239,7 @@ def test_text_files(tmp_path, split, expected):
 
 
 def test_a_source_file_is_code_and_is_not_repaired(tmp_path):
-    (tmp_path / "a.js").write_text(code := 'show("<b>a</b> &amp; \\u4f60\\u597d")')
+    (tmp_path / "a.js").write_text(code := 'show("<b>a</b> &amp; \\u4f60\\u597d ＡＢ\xa0") \n\n\n\n\n')
     run = taojin.clean(tmp_path / "a.js", only="normalize,language")
     assert (list(texts(run).values()), rows(run, "ledger")[0]["content_type"]) == ([code], "code")
 
@@ -311,3 +311,8 @@ def test_archives_name_their_members_and_refuse_deep_nesting(tmp_path):
         ("a.zip/photo.png", 1, "unknown_format"),
         ("b.zip/n.zip/n.zip/n.zip", 1, "damaged_file"),
     ]
+
+
+def test_a_page_keeps_its_exponents(tmp_path):
+    page = PAGE.format("光在真空中的速度约为每秒3×10<sup>8</sup>米，这是自然界的一个基本常数。")
+    assert "3×10⁸米" in texts(read(tmp_path, {"a.html": page}))["a.html:1"]

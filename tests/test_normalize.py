@@ -2,11 +2,12 @@ import unicodedata
 
 import pyarrow as pa
 import pytest
-from helpers import CASES, articles
+from helpers import CASES, articles, rows
 from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+import taojin
 from taojin.stages.normalize.characters import clean_characters
 from taojin.stages.normalize.params import NormalizeParams
 from taojin.stages.normalize.stage import normalize
@@ -84,3 +85,10 @@ def test_cleaning_characters_keeps_every_visible_one(text):
     cleaned = clean_characters(pa.array(["padding", text])[1:], 2)
     cleaned.validate(full=True)
     assert visible(cleaned[0].as_py()) == visible(text)
+
+
+@pytest.mark.parametrize("option", [{"remove_punctuation": True}, {"lower_case": True}, {"keep_scripts": ["Han"]}])
+def test_no_option_hides_personal_data_from_the_safety_stage(option):
+    text = "写信给zhang.san@163.com，或找5,13900000001。车牌是京A12345。"
+    (row,) = rows(taojin.clean([text], only="normalize,safety", params={"normalize": option}), "corpus")
+    assert all(placeholder in row["text"] for placeholder in ("<EMAIL>", "<PHONE>", "<LICENCE_PLATE>"))

@@ -224,3 +224,19 @@ def test_a_run_cannot_be_checked_against_itself(tmp_path):
     with pytest.raises(TaojinError, match="would overwrite"):
         taojin.clean(["新的一批"], tmp_path, only="dedup", params={"dedup.against": str(tmp_path)})
     assert len(taojin.Run(tmp_path).version("ingest")) == len(articles())
+
+
+def test_a_dataframe_of_odd_columns_loses_nothing():
+    odd = {"bin": pd.cut([1, 5], 2), "z": [1j, 2j], "sparse": pd.arrays.SparseArray([0, 3]), "year": [2005, None]}
+    frame = pd.DataFrame({"text": ["甲", None], "content": [None, "乙"], "big": pd.array([2**62 + 1, None]), **odd})
+    run = taojin.clean(frame, only="", params={"sources.old.where.year": 2005, "input.sample": 1.0})
+    corpus = run.corpus()
+    assert (corpus.text.tolist(), corpus.big[0], corpus["sparse"].tolist()) == (["甲", "乙"], 2**62 + 1, [0, 3])
+    assert corpus.bin[1] == '"(3.0, 5.0]"'
+    assert [row["source_name"] for row in rows(run, "ledger")] == ["old", None]
+
+
+@pytest.mark.parametrize("key", ["ingest.id_field", "ingest.text_field"])
+def test_a_field_that_no_record_has_is_named(key):
+    with pytest.raises(TaojinError, match=f"{key} is absent"):
+        taojin.clean(["甲"], only="", params={key: "absent"})

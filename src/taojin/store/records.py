@@ -70,7 +70,7 @@ def _with_segments_in_place(documents: pa.Table) -> pa.Table:
     filled: dict[str, list[Any]] = {}
     for row in range(len(documents)):
         for at in range(offsets[row], offsets[row + 1]):
-            if parts[at] != "text":
+            if parts[at] != "text" and paths[at]:
                 name, *steps = paths[at].split("/")
                 if name not in filled:
                     filled[name] = fields.to_values(documents[FIELD + name])

@@ -58,7 +58,7 @@ class Version:
         return (batch for table in self.tables() for batch in table.to_batches())
 
     def to_pandas(self) -> "pd.DataFrame":
-        return pa.concat_tables(self.tables()).to_pandas()
+        return _to_pandas(self.tables())
 
     def dropped_tables(self) -> Iterator[pa.Table]:
         for shard in self.shards():
@@ -123,10 +123,18 @@ class Run:
         return (read_table(self.folder.root / name, lambda found: not columns or found in columns) for name in names)
 
     def corpus(self) -> "pd.DataFrame":
-        return pa.concat_tables(self.tables("corpus")).to_pandas()
+        return _to_pandas(self.tables("corpus"))
 
     def ledger(self) -> "pd.DataFrame":
         return pa.concat_tables(self.tables("ledger")).to_pandas()
+
+
+def _to_pandas(tables: Iterator[pa.Table]) -> "pd.DataFrame":
+    """By default, pandas turns integers with a gap into floats, which rounds the large ones."""
+    import pandas as pd
+
+    exact = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    return pa.concat_tables(tables).to_pandas(types_mapper=exact.get, integer_object_nulls=True)
 
 
 def _finished(folder: RunFolder, stage: str) -> StageManifest:

@@ -1,9 +1,11 @@
 """Records from Python enter as a file, so that they are hashed, cached and read like any other input."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from taojin.errors import TaojinError
@@ -42,9 +44,16 @@ def _to_arrow(frame: Any) -> pa.Table:
         raise TaojinError(f"The DataFrame has two columns named {frame.columns[frame.columns.duplicated()][0]!r}.")
     columns = {} if _has_id(frame.columns) else {"id": pa.array(map(str, frame.index), pa.string())}
     for name, values in frame.items():
-        if values.dtype == object:  # may mix types, which Arrow would refuse or coerce
-            items = [None if gap else item for item, gap in zip(values, values.isna(), strict=True)]
-            columns[str(name)] = to_column(without_surrogates(items))
-        else:
-            columns[str(name)] = pa.array(values, from_pandas=True)
+        with suppress(pa.ArrowException, TypeError):  # Arrow has no type for intervals, complex or sparse numbers
+            # Objects may mix types, which Arrow would refuse or coerce.
+            if values.dtype != object and _is_plain((typed := pa.array(values, from_pandas=True)).type):
+                columns[str(name)] = typed
+                continue
+        items = [None if gap else item for item, gap in zip(values.tolist(), values.isna(), strict=True)]
+        items = [item.tolist() if isinstance(item, np.generic | np.ndarray) else item for item in items]
+        columns[str(name)] = to_column(without_surrogates(items))
     return pa.table(columns)
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    return not isinstance(kind.value_type if pa.types.is_dictionary(kind) else kind, pa.BaseExtensionType)

@@ -61,5 +61,5 @@ def _values(table: pa.Table, path: str) -> list[object]:
 
 
 def _spelling(value: object) -> str:
-    """A CSV file's "2020" and YAML's 2020 are one value."""
-    return str(value).strip().casefold()
+    """A CSV file's "2020" and YAML's 2020 and pandas' 2020.0 are one value."""
+    return str(value).strip().casefold().removesuffix(".0")

@@ -5,7 +5,9 @@ from pydantic import AfterValidator, Field
 from taojin.stages.section import OneOrMore, Section
 
 
-def _count_or_share(value: float) -> float:
+def _count_or_share(value: float) -> float | None:
+    if isinstance(value, float) and value == 1:  # the share 1.0 is everything, and the count 1 is one record
+        return None
     if value >= 1 and value != int(value):
         raise ValueError("it should be a whole number of records, or a share below 1")
     return int(value) if value >= 1 else value

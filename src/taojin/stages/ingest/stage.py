@@ -66,7 +66,7 @@ class Ingest(Stage[IngestParams]):
         folder, began = job.folder, job.pool.cpu_seconds()
         cache.recall(folder, self.name)
         outcomes = list(job.pool.map(partial(_parse, folder, self.params), self._shards(step), self.name))
-        _require_a_readable_record(folder, outcomes)
+        _require_a_readable_record(folder, outcomes, self.params)
         cache.withdraw(folder, self.name)
         shards = [Shard(folder, index, []) for index in range(len(outcomes))]
         for shard, outcome in zip(shards, outcomes, strict=True):
@@ -120,12 +120,16 @@ def _verdicts(shard: Shard, ids: pa.Array, sources: Sources) -> pa.Table:
     return Verdicts(len(ids)).table(id=ids, **name_records(shard, sources)).set_column(0, "reason", reasons)
 
 
-def _require_a_readable_record(folder: RunFolder, outcomes: list[Outcome]) -> None:
+def _require_a_readable_record(folder: RunFolder, outcomes: list[Outcome], params: IngestParams) -> None:
     paths = [cache.entry(folder, outcome.key) for outcome in outcomes]
     if any(read_table(path, "_unreadable".__eq__)[0].null_count for path in paths):
+        if params.id_field and not any(read_table(path, "id".__eq__).drop_null() for path in paths):
+            raise TaojinError(f"ingest.id_field is {params.id_field}, but no record has a value there.")
         return
     for path in paths:
         for first in read_table(path)[:1].to_pylist():
             where, why = f"{excerpt(first['source'])}, line {first['line']}", PROBLEMS[first["_unreadable"]]
+            if params.text_field and first["_unreadable"] == "no_text_field":
+                why = f"ingest.text_field is {params.text_field}, and there is no such field."
             raise TaojinError(f"No record could be read. {where}: {why}\n{excerpt(first['segments'][0])}".strip())
     raise TaojinError("The input, or its sample, holds no records.")

@@ -18,6 +18,7 @@ from taojin.text.language.model import known_languages
 
 # Fenced and inline code, display formulas, inline formulas that are no prices, and the targets of links.
 _NOTATION = r"(?s)```.*?```|~~~.*?~~~|`[^`\n]+`|\$\$.*?\$\$|\$[ -#%-~]*?[\\^_=][ -#%-~]*\$|\]\([!-(*-~]+\)"
+_FEWEST_SIDE_CHARS = 8  # "OK" does not make a dialogue English
 
 
 class Language(ShardStage[LanguageParams]):
@@ -38,6 +39,11 @@ class Language(ShardStage[LanguageParams]):
     def measure(self, documents: pa.Table) -> pa.Table:
         types = content_types(documents)
         signals = detect_languages(running_text(joined(documents, SPOKEN), types), self.files().get("model"))
+        for role in ("prompt", "reply"):
+            side = running_text(joined(documents, (role,)), types)
+            side = pc.if_else(pc.less(pc.utf8_length(side), _FEWEST_SIDE_CHARS), pa.scalar("", side.type), side)
+            shares = detect_languages(side, self.files().get("model"))["language_shares"]
+            signals = signals.append_column(f"_{role}_shares", shares)
         return signals.append_column("content_type", types)
 
     def decide(self, signals: pa.Table) -> pa.Table:
@@ -59,7 +65,10 @@ def judged_signals(signals: pa.Table, wanted: list[str] | None) -> pa.Table:
     has_language = pc.and_(
         pc.not_equal(column(signals, "content_type"), "code"), pc.greater(pc.list_value_length(shares), 0)
     )
-    judged = {"wanted_share": wanted_share(shares, wanted), "language_confidence": signals["language_confidence"]}
+    # One side of a dialogue is enough, or translations would stay or go by which side is longer.
+    sides = (shares, column(signals, "_prompt_shares"), column(signals, "_reply_shares"))
+    share = pc.max_element_wise(*(wanted_share(side, wanted) for side in sides))
+    judged = {"wanted_share": share, "language_confidence": signals["language_confidence"]}
     return pa.table({name: pc.if_else(has_language, values, None) for name, values in judged.items()})
 
 

@@ -9,6 +9,8 @@ import re
 
 from ftfy.fixes import unescape_html
 
+from taojin.text.superscripts import raised
+
 _BLOCKS = (
     "article aside blockquote body br caption center dd div dl dt figcaption figure footer form h1 h2 h3 h4 h5 h6 "
     "head header hr html li main nav ol p pre section table tbody tfoot thead title tr ul"
@@ -28,9 +30,11 @@ _UNSEEN = re.compile(
     r"|(script|style)(?:\s[^<>]*)?>(?:[^<]|<(?!/?\1))*+</\1\s*>)",
     re.IGNORECASE,
 )
+_SUPERSCRIPT = re.compile("<sup>([^<]{1,8})</sup>", re.IGNORECASE)
 _MENTIONED = re.compile(r"""[ "'”’」]?(?:标签|標籤|标记|元素|tags?\b|elements?\b)""")
 _WEB_WORDS = frozenset("html html5 xhtml xml jsx dom css css3 svg javascript vbscript asp jsp php".split())
 _WORD = re.compile(r"[A-Za-z./][\w./-]*", re.ASCII)  # a file's name is one word, so index.html is not "html"
+_ASKED = re.compile(r"网页|網頁|标签|標籤|代码|程式|(?i:\b(?:tags?|markup|code|web ?page)\b)")
 _FOREIGN_TAG = re.compile(r"</[A-Za-z][\w.-]*>", re.ASCII)
 _SPACE_AFTER_BREAK = re.compile(" *\n?")
 _BOUNDARY = "\U0010fffe"  # a noncharacter that stands for a block's edge until neighbouring edges are merged
@@ -55,7 +59,13 @@ def decode_entities(text: str) -> str:
     return text
 
 
-def _is_about_markup(text: str) -> bool:
+def asks_for_markup(dialogue: str) -> bool:
+    """Whether the tags in a dialogue's turns may be the answer itself."""
+    bare = _TAG.sub(" ", dialogue)
+    return is_about_markup(bare) or bool(_ASKED.search(bare))
+
+
+def is_about_markup(text: str) -> bool:
     return bool(_FOREIGN_TAG.search(text)) or any(word.lower().strip(".") in _WEB_WORDS for word in _WORD.findall(text))
 
 
@@ -65,9 +75,9 @@ def _strip_tags(text: str) -> str:
     visible = _UNSEEN.sub("", text)
     is_wrapped = _TAG.match(visible.lstrip()) and text.rstrip().endswith(">")
     bare = _TAG.sub(" ", visible)
-    if bare == text or (not is_wrapped and _is_about_markup(bare)):
+    if bare == text or (not is_wrapped and is_about_markup(bare)):
         return text
-    text = visible
+    text = _SUPERSCRIPT.sub(lambda found: raised(found[1]), visible)
     tags = [tag for tag in _TAG.finditer(text) if not _MENTIONED.match(text, tag.end())]
     closed = {tag[2].lower() for tag in tags if tag[1]}
     pieces, at = [], 0

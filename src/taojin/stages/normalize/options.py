@@ -1,11 +1,16 @@
 """The edits that lose information, and so are off by default."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, partial, reduce
+from itertools import pairwise
 
+import pyarrow as pa
 import regex
 
 from taojin.stages.normalize.params import NormalizeParams
+from taojin.text.pii.masking import locate
+from taojin.text.utf8 import buffers
 
 # An address ends at the first character outside ASCII, and leaves the sentence its punctuation.
 _URL = regex.compile(r"(?i)(?:(?:https?|ftp)://|(?<![a-z0-9@.])www\.)(?:[!#-'*-;=?-~]|\([!-'*-~]*\))+(?<![.,;:!?']) ?")
@@ -30,6 +35,30 @@ def optional_edits(params: NormalizeParams) -> Iterator[Callable[[str], str]]:
         yield str.lower
     if params.remove_punctuation:
         yield remove_punctuation
+
+
+def around_personal_data(texts: pa.Array, edits: list[Callable[[str], str]]) -> list[str]:
+    """Edit all but personal data, which safety would no longer know without its punctuation, case or script."""
+    data, offsets = buffers(texts)
+    spans: dict[int, list[int]] = defaultdict(list)
+    for start, end, _, row in locate(data, offsets):
+        spans[row] += [start, end]
+    results = []
+    for row in range(len(texts)):
+        cuts = pairwise([offsets[row], *spans.get(row, ()), offsets[row + 1]])
+        parts = [data[start:end].tobytes().decode() for start, end in cuts]
+        for at in range(0, len(parts), 2):
+            part = reduce(lambda text, edit: edit(text), edits, parts[at])
+            # Where a mark has gone from beside a value, a space keeps the two apart.
+            before = " " * (at > 0 and _is_word(part[:1]) and not _is_word(parts[at][:1]))
+            after = " " * (at + 1 < len(parts) and (_is_word(part[-1:]) or not part) and not _is_word(parts[at][-1:]))
+            parts[at] = before + part + after
+        results.append("".join(parts))
+    return results
+
+
+def _is_word(char: str) -> bool:
+    return char.isascii() and char.isalnum()
 
 
 @cache

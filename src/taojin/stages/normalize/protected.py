@@ -1,5 +1,6 @@
 """Find the code, formulas, URLs and paths in a text, where a tag, an entity or an escape is meant as written."""
 
+import json
 import re
 from collections.abc import Callable
 
@@ -28,6 +29,13 @@ _MARKER = "\U0010ffff"  # a noncharacter, which normalising removes from every t
 CODE_LINE_SHARE = 0.2  # of the lines that are not blank; comments and docstrings make up much of the rest
 
 
+def is_json(text: str) -> bool:
+    try:
+        return text.lstrip()[:1] in "{[" and isinstance(json.loads(text), dict | list)
+    except (ValueError, RecursionError):
+        return False
+
+
 def is_code(text: str) -> bool:
     statements = len(_CODE_LINES.findall("\n" + text))
     return statements >= 3 and statements >= CODE_LINE_SHARE * sum(bool(line.strip()) for line in text.split("\n"))
@@ -35,7 +43,7 @@ def is_code(text: str) -> bool:
 
 def outside_code(repair: Callable[[str], str], text: str) -> str:
     """Apply `repair` to `text` with its protected parts out of sight."""
-    if is_code(text):
+    if is_json(text) or is_code(text):
         return text
     hidden: list[str] = []
 

@@ -13,13 +13,13 @@ from taojin.stages.normalize import suspects
 from taojin.stages.normalize.characters import clean_characters
 from taojin.stages.normalize.escapes import decode_escapes
 from taojin.stages.normalize.garbled import count_garbled
-from taojin.stages.normalize.markup import strip_markup
+from taojin.stages.normalize.markup import asks_for_markup, strip_markup
 from taojin.stages.normalize.mojibake import fix_mojibake
-from taojin.stages.normalize.options import optional_edits
+from taojin.stages.normalize.options import around_personal_data, optional_edits
 from taojin.stages.normalize.params import NormalizeParams
 from taojin.stages.normalize.protected import outside_code
 from taojin.stages.verdicts import Verdicts
-from taojin.store.documents import edited_segments, per_document, segment_offsets, segments
+from taojin.store.documents import edited_segments, joined, per_document, segment_offsets, segments
 from taojin.store.parquet import column
 from taojin.text.compiled import Array
 
@@ -27,11 +27,12 @@ from taojin.text.compiled import Array
 class Normalize(ShardStage[NormalizeParams]):
     name = "normalize"
     libraries = ("anyascii", "ftfy", "opencc", "regex")
+    detectors = ("pii",)
     models = ("mojibake.npz",)
     reasons: ClassVar = {"empty": "No text is left."}
 
     def measure(self, documents: pa.Table) -> pa.Table:
-        editor = _edit(segments(documents), self.params, _is_source_code(documents))
+        editor = _edit(segments(documents), self.params, documents)
         texts, changes = editor.texts, editor.changes
         signals = {f"fixed_{kind}": per_document(documents, where, np.logical_or) for kind, where in changes.items()}
         signals["garbled_share"] = _garbled_share(documents, editor)
@@ -57,10 +58,21 @@ def _is_source_code(documents: pa.Table) -> Array:
     return named | np.repeat(fixed, np.diff(segment_offsets(documents)))
 
 
-def _edit(texts: pa.Array, params: NormalizeParams, is_code: Array | None = None) -> "_Editor":
+def _in_dialogue_on_markup(documents: pa.Table, flags: Array) -> Array:
+    """Per segment. One turn can ask for the HTML that another holds."""
+    sizes = np.diff(segment_offsets(documents))
+    has_tags = per_document(documents, flags & (suspects.TAG | suspects.ENTITY) > 0, np.logical_or)
+    rows, found = np.flatnonzero((sizes > 1) & has_tags), np.zeros(len(sizes), bool)
+    found[rows] = [asks_for_markup(text) for text in joined(documents.take(rows)).to_pylist()]
+    return np.repeat(found, sizes)
+
+
+def _edit(texts: pa.Array, params: NormalizeParams, documents: pa.Table | None = None) -> "_Editor":
     editor = _Editor(texts)
-    if is_code is not None:
-        editor.flags[is_code] &= suspects.COMPOSABLE
+    is_code = np.zeros(len(texts), bool) if documents is None else _is_source_code(documents)
+    editor.flags[is_code] = 0
+    if documents is not None:
+        editor.flags[_in_dialogue_on_markup(documents, editor.flags)] &= ~np.uint8(suspects.TAG | suspects.ENTITY)
     if params.decode_escapes:
         editor.repair("escapes", suspects.ESCAPE, partial(_if_it_applies, decode_escapes))
     if params.strip_markup:
@@ -68,12 +80,11 @@ def _edit(texts: pa.Array, params: NormalizeParams, is_code: Array | None = None
     if params.fix_mojibake:  # before the characters are cleaned: control characters and odd spaces are its evidence
         editor.repair("mojibake", suspects.MOJIBAKE, fix_mojibake)
     editor.repair("characters", suspects.TERMINAL, remove_terminal_escapes)
-    editor.replace("characters", clean_characters(editor.texts, params.max_blank_lines))
+    cleaned = clean_characters(editor.texts, params.max_blank_lines)
+    editor.replace("characters", pc.if_else(is_code, editor.texts, cleaned) if is_code.any() else cleaned)
     editor.repair("characters", suspects.COMPOSABLE, _compose)
     if edits := list(optional_edits(params)):
-        values = editor.texts.to_pylist()
-        for edit in (*edits, _compose):
-            values = list(map(edit, values))
+        values = around_personal_data(editor.texts, [*edits, _compose])
         editor.replace("options", clean_characters(pa.array(values, pa.large_string()), params.max_blank_lines))
     return editor
 

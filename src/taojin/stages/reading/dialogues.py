@@ -7,6 +7,9 @@ Export puts it back there.
 from collections.abc import Iterator
 from typing import Any
 
+from taojin.hashing import hash_values
+from taojin.store.fields import to_json
+
 
 def canonical(name: str) -> str:
     """Field names match in any letter case, and with stray spaces."""
@@ -21,6 +24,7 @@ def _each(**groups: str) -> dict[str, str]:
 FIELD_ROLES = _each(
     system="system system_prompt",
     turns="history messages conversations conversation dialog dialogue turns 对话",
+    context="context passage background image images 背景 上下文 choices options 选项 a b c d e",
     prompt="instruction input inputs prompt question query 指令 输入 问题 提问",
     reply="output outputs response completion answer target targets chosen rejected 输出 回答 答案 回复",
 )
@@ -31,9 +35,15 @@ _SPEAKERS = _each(
 )
 _WHO = ("role", "from", "speaker")
 _WHAT = ("content", "value", "text")
+_PICTURES = ("image", "images", "image_url")
+_CALLS = ("tool_calls", "function_call")
 
 Found = tuple[Any, Any, str, str]
-"""A string as `holder[key]`, with its path and role."""
+"""A string as `holder[key]`, with its path and role.
+
+What is not text but tells two dialogues apart, such as a tool call, a picture or a number, gives a string with no
+path. It is judged with the rest, and the record keeps the original.
+"""
 
 
 def dialogue_fields(fields: tuple[str, ...]) -> list[tuple[str, str]]:
@@ -41,13 +51,21 @@ def dialogue_fields(fields: tuple[str, ...]) -> list[tuple[str, str]]:
     order = list(FIELD_ROLES)
     named = sorted((f for f in fields if canonical(f) in FIELD_ROLES), key=lambda f: order.index(canonical(f)))
     roles = [FIELD_ROLES[canonical(field)] for field in named]
-    is_dialogue = "turns" in roles or ("reply" in roles and len(roles) - roles.count("system") > 1)
+    is_dialogue = "turns" in roles or (
+        "reply" in roles and len(roles) - sum(map(roles.count, ("system", "context"))) > 1
+    )
+    roles = ["prompt" if role == "context" else role for role in roles]
     return list(zip(named, roles, strict=True)) if is_dialogue else []
 
 
 def strings(holder: Any, key: Any, path: str, role: str) -> Iterator[Found]:
     value = holder[key]
-    if isinstance(value, str):
+    own = canonical(key) if isinstance(key, str) else ""
+    if own in _PICTURES or own in _CALLS or isinstance(value, int | float):
+        if value or value == 0:
+            shown = hash_values(to_json(value))[:12] if own in _PICTURES else to_json(value)
+            yield [shown], 0, "", "reply" if own in _CALLS else "prompt" if role == "turns" else role
+    elif isinstance(value, str):
         if value:
             yield holder, key, path, "prompt" if role == "turns" else role
     elif isinstance(value, list):
@@ -59,5 +77,6 @@ def strings(holder: Any, key: Any, path: str, role: str) -> Iterator[Found]:
         role = _SPEAKERS.get(canonical(speaker), role) if isinstance(speaker, str) else role
         for name in value:
             plain = canonical(name)
-            if inner := role if plain in _WHAT else _SPEAKERS.get(plain) or FIELD_ROLES.get(plain):
-                yield from strings(value, name, f"{path}/{name}", inner)
+            is_own = plain in (*_WHAT, *_PICTURES, *_CALLS)
+            if inner := role if is_own else _SPEAKERS.get(plain) or FIELD_ROLES.get(plain):
+                yield from strings(value, name, f"{path}/{name}", "prompt" if inner == "context" else inner)

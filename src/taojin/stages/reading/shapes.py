@@ -49,6 +49,8 @@ class Shape:
     fields: tuple[str, ...]
     id_field: str | None
     candidates: list[str]
+    others: list[str]
+    """Fields of a lower rank, for a record whose candidates are null, as where a table joins two kinds."""
     dialogue: list[tuple[str, str]]
 
     @property
@@ -69,10 +71,19 @@ class Shape:
                 return Segments(texts, tuple(item[2] for item in found), tuple(item[3] for item in found))
             if not self.candidates:
                 return document("", TEXT)
-        if not self.text_field:
-            reason = "ambiguous_text_field" if self.candidates else "no_text_field"
+        filled = self.candidates
+        if len(filled) > 1 or (filled and self.others):
+            filled = _filled(record, self.candidates) or _filled(record, self.others)[:1] or self.candidates[:1]
+            for name in set(self.candidates).difference(filled, _filled(record, self.candidates)):
+                del record[name]
+        if len(filled) != 1:
+            reason = "ambiguous_text_field" if filled else "no_text_field"
             return Problem(reason, f"Fields: {', '.join(self.fields[:30]) or 'none'}")
-        return _take_document(record, self.text_field)
+        return _take_document(record, filled[0])
+
+
+def _filled(record: dict[str, Any], names: list[str]) -> list[str]:
+    return [name for name in names if record[name] is not None and record[name] == record[name]]
 
 
 @lru_cache(maxsize=4096)
@@ -85,7 +96,9 @@ def shape_of(fields: tuple[str, ...], text_field: str | None, id_field: str | No
     dialogue = [] if text_field else dialogue_fields(fields)
     if any(ranks[:3]) and not _SURE_DIALOGUE & {canonical(field) for field, _ in dialogue}:
         dialogue = []
-    return Shape(fields, ids[0] if ids else None, next(filter(None, ranks), []), dialogue)
+    best = next(filter(None, ranks), [])
+    others = [field for rank in ranks[:3] for field in rank if field not in best]
+    return Shape(fields, ids[0] if ids else None, best, others, dialogue)
 
 
 def _named(fields: tuple[str, ...], name: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from taojin.text.superscripts import raised
 from turbohtml import Document, Element, Text, parse
 
 from taojin.text.webpage.tags import NOT_TEXT
@@ -105,6 +106,9 @@ def visible_body(document: Document) -> Element:
             if source := _spilled_source(element):
                 source.extract()
             element.extract()
+    for element in list(body.iter_elements("sup")):
+        if len(element) == 1 and isinstance(element[0], Text):
+            element.replace_with(Text(raised(element.text)))
     return body
 
 
