@@ -79,7 +79,9 @@ def run_stages(job: Job, params: Parameters, names: Collection[str], after: Stag
         while planned and (current := _current(job.folder, planned[0][1])):
             previous, planned = current, planned[1:]
         if any(step.stage != "export" for _, step in planned) and start_compiler() and job.pool.progress:
-            print("Compiling kernels, which takes about half a minute the first time.", file=job.pool.progress, flush=True)
+            print(
+                "Compiling kernels, which takes about half a minute the first time.", file=job.pool.progress, flush=True
+            )
         for group in _groups(planned):
             stage, step = group[0]
             if isinstance(stage, Ingest):

@@ -3,9 +3,9 @@
 import re
 from itertools import islice
 
-from taojin.text.superscripts import raised
 from turbohtml import Document, Element, Text, parse
 
+from taojin.text.superscripts import raised
 from taojin.text.webpage.tags import NOT_TEXT
 
 _TAG = re.compile(r"<[a-zA-Z!/?]")
