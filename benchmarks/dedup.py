@@ -4,6 +4,7 @@ import argparse
 import random
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import taojin
 from taojin.stages.dedup.params import SemanticParams
 
 THRESHOLD = 0.8
+ROUNDS = 3  # each method counts with its best, because a tenth of a second is easily disturbed
 METHODS = {
     "minhash": {},
     "simhash, 3 bits": {"method": "simhash"},
@@ -70,7 +72,9 @@ def by_taojin(texts: list[str], near: dict[str, object]) -> tuple[dict[int, int]
 
 def compare(texts: list[str]) -> None:
     truth, megabytes = close_pairs(texts), sum(len(text.encode()) for text in texts) / 1e6
-    results = {"datasketch": by_datasketch(texts)} | {name: by_taojin(texts, near) for name, near in METHODS.items()}
+    ways = {"datasketch": by_datasketch} | {name: partial(by_taojin, near=near) for name, near in METHODS.items()}
+    rounds = [{name: way(texts) for name, way in ways.items()} for _ in range(ROUNDS)]
+    results = {name: min((one[name] for one in rounds), key=lambda result: result[1]) for name in ways}
     print(f"  {len(texts):,} documents, {megabytes:.0f} MB, {len(truth):,} pairs at {THRESHOLD} or above")
     for name, (survivors, seconds) in results.items():
         precision = np.mean([tuple(sorted(pair)) in truth for pair in survivors.items()])

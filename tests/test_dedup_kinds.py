@@ -1,6 +1,5 @@
-"""Everything beyond the default path: SimHash, survivors, earlier runs, floods, passages and paraphrases."""
+"""Everything beyond the default path: SimHash, survivors, earlier runs and floods."""
 
-import json
 import random
 
 import numpy as np
@@ -14,7 +13,8 @@ import taojin
 from taojin.analysis.views.dedup import DedupView
 from taojin.errors import TaojinError
 from taojin.hashing import hash_values
-from taojin.stages.dedup import semantic, simhash, sketches
+from taojin.stages.dedup import grams, simhash, sketches
+from taojin.store.documents import SEGMENTS
 from taojin.text.tokens import combine, mix
 
 HASHES = st.sets(st.integers(0, 2**64 - 1), min_size=1, max_size=80)
@@ -30,10 +30,6 @@ def twins(run):
 
 def han(seed, size=300):
     return random_han(random.Random(seed), size)
-
-
-def prose(seed, sentences):
-    return "".join(f"{han(f'{seed} {i}', 14)}，{han(f'{i} {seed}', 16)}。" for i in range(sentences))
 
 
 def as_set(values):
@@ -125,26 +121,14 @@ def test_stored_keys_change_only_with_the_scheme(method, digest):
 
 def test_copies_are_found_in_a_crowd():
     crowd = [han("template", 400) + han(i, 60) for i in range(600)]
-    ledger = twins(
-        clean(crowd + [text[:435] + han(-i - 1, 20) for i, text in enumerate(crowd[:50])], near={"max_comparisons": 30})
-    )
-    assert ledger == [None] * 600 + [str(i) for i in range(50)]
+    copies = [text[:412] + han(f"copy {i}", 47) for i, text in enumerate(crowd[:50])]  # at Jaccard 0.81
+    assert twins(clean(crowd + copies, near={"max_comparisons": 30})) == [None] * 600 + [str(i) for i in range(50)]
 
 
-def test_a_passage_is_cut_only_where_a_survivor_keeps_it():
-    passage = prose("shared", 5)
-    longest = prose(0, 20) + passage
-    batch = [prose(1, 4) + passage + "\n" + prose(2, 3), longest, longest + prose(3, 1), passage + prose(4, 1)]
-    run = clean(batch, passages={"enabled": True})
-    assert texts(run) == {"0": f"{prose(1, 4)}\n{prose(2, 3)}", "2": batch[2], "3": batch[3]}
-    assert json.loads(rows(run, "ledger")[0]["cut_passages"]) == [{"start": 128, "chars": 160, "kept_in": "2"}]
-    assert (run.manifest.steps[1].counts.edited, run.counts.chars_kept) == (1, sum(map(len, texts(run).values())))
-    assert "160 characters" in DedupView(run.version("dedup")).cuts()._repr_html_()
-
-
-def test_paraphrases_make_no_chains_and_need_every_window_and_figure():
-    pytest.importorskip("faiss")
-    angles = np.array([[0] * 4, [0.25] * 4, [0.5] * 4, [0, 0, 0, 1], [0] * 4])
-    vectors = np.stack([np.cos(angles), np.sin(angles)], axis=2).astype(np.float16)
-    nearest, _ = semantic.select(np.arange(5), np.zeros(5, bool), vectors, np.array([0, 0, 0, 0, 1]), 0.95)
-    assert nearest.tolist() == [-1, 0, -1, -1, -1]
+def test_blocks_hold_the_same_grams(monkeypatch):
+    batch = [[han(i, i * 7 % 90) + " x > 0"] for i in range(40)]
+    documents = pa.table({"segments": pa.array(batch, SEGMENTS), "roles": [["text"]] * len(batch)})
+    monkeypatch.setattr(grams, "_BLOCK_BYTES", 200)
+    blocks = list(grams.gram_blocks(documents, 5))
+    assert len(blocks) > 10
+    assert np.concatenate([block.hashes for block in blocks]).tolist() == grams.grams_of(documents, 5).hashes.tolist()

@@ -1,7 +1,6 @@
 """The keys under which documents meet: one per band of a MinHash signature, or per table of SimHash blocks."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
 from math import comb
 from pathlib import Path
 from tempfile import mkdtemp
@@ -66,15 +65,15 @@ class Banding(NamedTuple):
 class Keys:
     """Every document's keys, in a file per band, so that memory holds one band at a time."""
 
-    def __init__(self, job: Job, banding: Banding, corpus: Corpus) -> None:
-        self._job, self.banding = job, banding
+    def __init__(self, job: Job, banding: Banding, corpus: Corpus, task: Callable[[Part], Array] | None = None) -> None:
+        """`task` gives a shard's keys, if they are not those of its stored signatures."""
+        self._job, self.banding, self._task = job, banding, task or banding.keys
         folder = Path(mkdtemp(dir=job.folder.work))
         self._files = [folder / str(band) for band in range(banding.keys_per_document)]
         self.extend(corpus)
 
     def extend(self, corpus: Corpus) -> None:
-        task = partial(Banding.keys, self.banding)
-        for keys in self._job.pool.map(task, corpus.parts, "dedup: bands", len(corpus.parts)):
+        for keys in self._job.pool.map(self._task, corpus.parts, "dedup: bands", len(corpus.parts)):
             for path, band in zip(self._files, keys, strict=True):
                 append(path, band)
 

@@ -1,6 +1,5 @@
 """Which documents share a key. All but a number per document is kept in files."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.stages.dedup.bands import entries, number_mask
-from taojin.stages.dedup.corpus import offsets_of, zeros_on_disk
+from taojin.stages.dedup.corpus import append, mapped, offsets_of, zeros_on_disk
 from taojin.text.compiled import Array
 
 
@@ -48,14 +47,16 @@ class Buckets(NamedTuple):
 
 class BucketWriter:
     def __init__(self, work: Path, documents: int) -> None:
-        self._folder, self._bands, self._slots = Path(mkdtemp(dir=work)), 0, 0
+        self._folder, self._slots = Path(mkdtemp(dir=work)), 0
+        self._band_sizes: list[int] = []
         self._counts = np.zeros(documents, np.int16)
 
     def add(self, groups: Groups) -> None:
         starts = self._slots + offsets_of([groups.sizes + 1])
-        np.save(self._folder / f"{self._bands}.npy", [groups.members, groups.per_member(starts[:-1])])
+        append(self._folder / "members", np.column_stack([groups.members, groups.per_member(starts[:-1])]))
         self._counts[groups.members] += 1
-        self._bands, self._slots = self._bands + 1, int(starts[-1])
+        self._band_sizes.append(len(groups.members))
+        self._slots = int(starts[-1])
 
     def finish(self) -> tuple[Array, Buckets]:
         """The candidates, which are the documents in any bucket, and their buckets."""
@@ -63,10 +64,8 @@ class BucketWriter:
         offsets = offsets_of([self._counts[candidates]])
         places, free = zeros_on_disk(self._folder / "places", int(offsets[-1]), np.int64), offsets[:-1].copy()
         candidate_of = np.cumsum(self._counts > 0, dtype=np.int32) - 1
-        for members, starts in self._stored():
+        stored = mapped(self._folder / "members", np.int64).reshape(-1, 2)
+        for members, starts in map(np.transpose, np.split(stored, np.cumsum(self._band_sizes))):
             places[free[candidate_of[members]]] = starts
             free[candidate_of[members]] += 1
         return candidates, Buckets(offsets, places, zeros_on_disk(self._folder / "slots", self._slots, np.int32))
-
-    def _stored(self) -> Iterator[Array]:
-        return (np.load(self._folder / f"{band}.npy") for band in range(self._bands))

@@ -87,7 +87,7 @@ def zeros_on_disk(path: Path, size: int, kind: type) -> Array:
 
 def append(path: Path, values: Array) -> None:
     with path.open("ab") as file:
-        values.tofile(file)
+        file.write(np.ascontiguousarray(values).data)
 
 
 def mapped(path: Path, kind: Any) -> Array:

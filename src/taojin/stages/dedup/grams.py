@@ -4,6 +4,8 @@ A dialogue has two sides, its prompts and its replies, and system turns are left
 the first side. The top bit of an n-gram's hash is its side.
 """
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +15,11 @@ from taojin.stages.dedup.operators import SPACE, bind_operators, operator_flags
 from taojin.stages.dedup.params import Fold
 from taojin.store.documents import joined
 from taojin.text.compiled import Array, kernel
-from taojin.text.tokens import Tokens, combine, folding_table, longest, mix, room_for, tokenize
+from taojin.text.tokens import combine, folding_table, longest, mix, room_for, tokenize
 from taojin.text.utf8 import buffers, decode
 
 SIDE = np.uint64(1 << 63)
+_BLOCK_BYTES = 1 << 17
 _BASE = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -33,9 +36,18 @@ def sides_of(documents: pa.Table) -> list[pa.Array]:
     return [joined(documents, roles) for roles in (("text", "prompt"), ("reply",))]
 
 
-def grams_of(documents: pa.Table, size: int, fold: Fold = "tokens") -> Grams:
+def grams_of(documents: pa.Table, size: int) -> Grams:
     first, second = map(buffers, sides_of(documents))
-    return Grams(*_grams((first, second), size, fold != "tokens", fold == "none", folding_table(), operator_flags()))
+    return Grams(*_grams((first, second), size, False, False, folding_table(), operator_flags()))
+
+
+def gram_blocks(documents: pa.Table, size: int, fold: Fold = "tokens") -> Iterator[Grams]:
+    """The same in one block or more. A block's hashes stay in the cache, and the next block reuses their memory."""
+    sides, tables = [buffers(side) for side in sides_of(documents)], (folding_table(), operator_flags())
+    starts = np.flatnonzero(np.diff((sides[0][1] + sides[1][1])[:-1] // _BLOCK_BYTES)) + 1
+    for start, stop in pairwise([0, *starts.tolist(), len(documents)]):
+        block = tuple((data, offsets[start : stop + 1]) for data, offsets in sides)
+        yield Grams(*_grams(block, size, fold != "tokens", fold == "none", *tables))
 
 
 @kernel
@@ -44,7 +56,7 @@ def _grams(
 ) -> tuple[Array, Array, Array, Array]:
     documents = len(sides[0][1]) - 1
     tokens = room_for(max(longest(sides[0][1]), longest(sides[1][1])))
-    gaps = np.empty(len(tokens.hashes) + 1, np.uint64)
+    room = np.empty(2 * len(tokens.hashes) + 2, np.uint64)
     # At most two tokens a byte. Pages that are never written to cost no memory.
     hashes = np.empty(2 * (sides[0][1][-1] - sides[0][1][0] + sides[1][1][-1] - sides[1][1][0]), np.uint64)
     offsets, totals = np.zeros(documents + 1, np.int64), np.zeros(documents, np.int32)
@@ -54,36 +66,38 @@ def _grams(
         for side in range(2):
             data, bounds = sides[side]
             start, stop = bounds[document], bounds[document + 1]
-            count = tokenize(data, start, stop, folding, tokens)
-            bind_operators(data, start, stop, operators, tokens, count, gaps)
-            for token in tokens.hashes[:count]:
-                low, high = combine(low, token), high * _BASE + mix(token)
+            count = tokenize(data, start, stop, folding, tokens) if start < stop else 0
+            if count:
+                bind_operators(data, start, stop, operators, tokens, count, room)
+                mark, span = SIDE if side else np.uint64(0), min(size, count)
+                low, high = _roll(tokens.hashes[:count], span, mark, low, high, hashes[written:])
+                written += count - span + 1
             while start < stop and (characters_count or not count):
                 code, start = decode(data, start)
                 if spaces_count or not count or not operators[code] & SPACE:
                     low, high = combine(low, code), high * _BASE + mix(np.uint64(code))
             low, high = mix(low), mix(high)
-            written += _roll(tokens, count, size, SIDE if side else np.uint64(0), hashes[written:])
             totals[document] += count
         exact[document, 0], exact[document, 1], offsets[document + 1] = low, high, written
     return hashes[:written], offsets, totals, exact
 
 
 @kernel
-def _roll(tokens: Tokens, count: int, size: int, side: Any, out: Array) -> int:
-    """Write a rolling hash of each `size` tokens, or one hash of them all if there are fewer. Return how many."""
-    size = min(size, count)
-    if not size:
-        return 0
-    hashes, window, oldest = tokens.hashes, np.uint64(0), np.uint64(1)
-    for i in range(size - 1):
-        window, oldest = window * _BASE + hashes[i], oldest * _BASE
-    newest = hashes[size - 1 :]
-    for i in range(count - size + 1):
-        window = window * _BASE + newest[i]
-        out[i] = mix(window) & ~SIDE | side
-        window -= hashes[i] * oldest
-    return count - size + 1
+def _roll(tokens: Array, size: int, side: Any, low: Any, high: Any, out: Array) -> tuple[Any, Any]:
+    """Write a rolling hash of each `size` tokens, and add all tokens to `low` and `high`.
+
+    Each hash waits for its own last step, so three in one loop take hardly longer than one.
+    """
+    window, oldest = np.uint64(0), np.uint64(1)
+    for token in tokens[: size - 1]:
+        low, high = combine(low, token), high * _BASE + mix(token)
+        window, oldest = window * _BASE + token, oldest * _BASE
+    for i, token in enumerate(tokens[size - 1 :]):
+        low, high = combine(low, token), high * _BASE + mix(token)
+        window = window * _BASE + token
+        out[np.uint64(i)] = mix(window) & ~SIDE | side
+        window -= tokens[np.uint64(i)] * oldest
+    return low, high
 
 
 @kernel

@@ -1,6 +1,7 @@
 """Find near copies across shards. Keys, buckets and n-grams pass through files, so memory holds a few numbers each."""
 
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
@@ -9,10 +10,11 @@ import numpy as np
 
 from taojin.stages.base import Job
 from taojin.stages.dedup import simhash
-from taojin.stages.dedup.bands import Banding, Keys
+from taojin.stages.dedup.bands import Keys
 from taojin.stages.dedup.buckets import Buckets, BucketWriter, Groups
 from taojin.stages.dedup.corpus import Corpus, Part, append, mapped, offsets_of
-from taojin.stages.dedup.grams import distinct, grams_of
+from taojin.stages.dedup.crowds import rare_keys
+from taojin.stages.dedup.grams import distinct, gram_blocks
 from taojin.stages.dedup.params import NearParams
 from taojin.stages.dedup.selection import Sets, select
 from taojin.stages.dedup.sketches import sketch
@@ -65,9 +67,8 @@ def _candidates(job: Job, corpus: Corpus, keys: Keys, eligible: Array, near: Nea
         writer.add(groups)
         in_a_crowd[groups.members[groups.per_member(groups.sizes > near.max_comparisons)]] = True
     if near.method == "minhash" and in_a_crowd.any():
-        # A template fills most bands of these documents. What else two of them share shows as a rare single value.
         crowd = np.flatnonzero(in_a_crowd)
-        for band in Keys(job, Banding("minhash", near.permutations, 1), corpus.only(crowd)):
+        for band in rare_keys(job, corpus.only(crowd), near):
             groups = Groups.by_key(band, eligible[crowd])
             members, sizes = groups.among(groups.per_member(groups.sizes <= near.max_comparisons))
             writer.add(Groups(crowd[members], sizes))
@@ -77,7 +78,7 @@ def _candidates(job: Job, corpus: Corpus, keys: Keys, eligible: Array, near: Nea
 def _sets(job: Job, candidates: Corpus, near: NearParams) -> Sets:
     folder, sizes = Path(mkdtemp(dir=job.folder.work)), []
     task = partial(_sets_of, near.gram_tokens)
-    for arrays in job.pool.map(task, candidates.parts, "dedup: verify", len(candidates.parts)):
+    for arrays in chain.from_iterable(job.pool.map(task, candidates.parts, "dedup: verify", len(candidates.parts))):
         append(folder / "grams", arrays[0])
         append(folder / "sketches", arrays[2])
         sizes.append((np.diff(arrays[1]), np.diff(arrays[3])))
@@ -89,6 +90,5 @@ def _sets(job: Job, candidates: Corpus, near: NearParams) -> Sets:
     return Sets(grams, gram_offsets, sketches, sketch_offsets, simhashes)
 
 
-def _sets_of(size: int, part: Part) -> tuple[Array, Array, Array, Array]:
-    sets = distinct(grams_of(part.documents(), size))
-    return *sets, *sketch(*sets)
+def _sets_of(size: int, part: Part) -> list[tuple[Array, Array, Array, Array]]:
+    return [(*sets, *sketch(*sets)) for sets in map(distinct, gram_blocks(part.documents(), size))]

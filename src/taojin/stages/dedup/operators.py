@@ -15,6 +15,7 @@ from taojin.text.utf8 import decode
 REACH = 10  # this many tokens around a sure operator, such as = or <, count as technical
 PLAIN, ANGLE, AMBIGUOUS, MINUS, SPACE, ALPHANUMERIC, OPENER = (1 << i for i in range(7))
 _OPERATOR = PLAIN | ANGLE | AMBIGUOUS
+_BLANK, _LOWER_A = b" a"
 _FULL_WIDTH_OFFSET = ord("＝") - ord("=")
 
 
@@ -36,16 +37,34 @@ def _is_operand(kind: int, length: int) -> bool:
 
 
 @kernel
-def bind_operators(data: Array, start: int, stop: int, table: Array, tokens: Tokens, count: int, gaps: Array) -> None:
-    """Fold the operators of technical places into `tokens.hashes`. `gaps` is room for `count + 1` hashes."""
+def _after_gaps(data: Array, start: int, tokens: Tokens, count: int, out: Array) -> int:
+    """List the tokens that an operator may precede, and `count` for the text's end. Return how many.
+
+    Most tokens follow the last at once, or are a word after one space. Written without branches, for speed.
+    """
+    _, kinds, lengths, ends = tokens
+    at, last, found = np.uint64(start), np.uint64(len(data) - 1), np.uint64(0)
+    for token in range(count):
+        end, length = np.uint64(ends[token]), lengths[token]
+        touches = np.int64(end - at) <= (3 if kinds[token] == CJK else length)
+        first, second = data[min(at, last)], data[min(at + np.uint64(1), last)]
+        spaced = (first <= _BLANK) & (np.uint8((second | 0x20) - _LOWER_A) < 26)
+        out[found], at = token, end
+        found += np.uint64(not (touches | spaced))
+    out[found] = count
+    return int(np.int64(found)) + 1
+
+
+@kernel
+def bind_operators(data: Array, start: int, stop: int, table: Array, tokens: Tokens, count: int, room: Array) -> None:
+    """Fold the operators of technical places into `tokens.hashes`. `room` holds `2 * count + 2` hashes."""
     hashes, kinds, lengths, ends = tokens
+    gaps, listed = room[: count + 1], room[count + 1 :].view(np.int64)
+    gaps.fill(0)
     bound_to, technical_to = 0, -1
-    for token in range(count + 1):
-        gaps[token] = 0
+    for token in listed[: _after_gaps(data, start, tokens, count, listed)]:
         at = ends[token - 1] if token else start
         limit = ends[token] if token < count else stop
-        if token < count and limit - at <= (3 if kinds[token] == CJK else lengths[token]):
-            continue  # nothing lies between this token and the last
         seen = first = last = 0
         while at < limit:
             code, at = decode(data, at)

@@ -11,7 +11,7 @@ from taojin.stages.dedup.bands import Banding, Keys
 from taojin.stages.dedup.corpus import Corpus, Ids
 from taojin.stages.dedup.earlier import EarlierRun
 from taojin.stages.dedup.fates import NEAR, STAYS, Fates
-from taojin.stages.dedup.grams import distinct, grams_of
+from taojin.stages.dedup.grams import Grams, distinct, gram_blocks
 from taojin.stages.dedup.index import write_index
 from taojin.stages.dedup.near import find_neighbours
 from taojin.stages.dedup.params import DedupParams
@@ -49,15 +49,23 @@ class Dedup(CorpusStage[DedupParams]):
 
     def measure(self, documents: pa.Table) -> pa.Table:
         near = self.params.near
-        grams = grams_of(documents, near.gram_tokens, self.params.exact.fold)
-        columns = {"_tokens": grams.tokens, "_exact_low": grams.exact[:, 0], "_exact_high": grams.exact[:, 1]}
+        blocks = gram_blocks(documents, near.gram_tokens, self.params.exact.fold)
+        measured = [(grams.tokens, grams.exact, self._sign(grams)) for grams in blocks]
+        tokens, exact, signatures = map(np.concatenate, zip(*measured, strict=True))
+        columns = {"_tokens": tokens, "_exact_low": exact[:, 0], "_exact_high": exact[:, 1]}
         if near.method == "simhash":
-            return pa.table({**columns, "_simhash": simhash.signatures(*distinct(grams), near.seed)})
-        signatures = minhash.signatures(grams.hashes, grams.offsets, minhash.permutations(near.permutations, near.seed))
-        # Half of each value is enough to tell bands apart, and signatures are most of what this stage stores.
-        halves = pa.py_buffer(signatures.astype(np.uint16).ravel())
+            return pa.table({**columns, "_simhash": signatures})
+        halves = pa.py_buffer(signatures.ravel())
         stored = pa.Array.from_buffers(pa.binary(2 * near.permutations), len(documents), [None, halves])
         return pa.table({**columns, "_minhash": stored})
+
+    def _sign(self, grams: Grams) -> Array:
+        near = self.params.near
+        if near.method == "simhash":
+            return simhash.signatures(*distinct(grams), near.seed)
+        signatures = minhash.signatures(grams.hashes, grams.offsets, minhash.permutations(near.permutations, near.seed))
+        # Half of each value is enough to tell bands apart, and signatures are most of what this stage stores.
+        return signatures.astype(np.uint16)
 
     def decide_all(self, job: Job, shards: list[Shard]) -> Iterator[pa.Table]:
         """One table at a time, because with cuts they hold text."""
