@@ -49,6 +49,8 @@ class PassageParams(Section):
     """The shortest run of whole sentences that counts as a passage."""
     min_tokens_left: Annotated[int, Field(ge=1)] = 50
     """A document stays whole if the cuts would leave less."""
+    max_cut_share: Annotated[float, Field(gt=0, le=1)] = 0.5
+    """A document stays whole if the cuts would take more than this share of its tokens."""
 
 
 class DedupParams(Section):

@@ -1,7 +1,7 @@
 """Cut passages that recur among the documents that stay.
 
 Documents are taken in their order of precedence. A passage is cut only if an earlier one kept it uncut, so there is
-always a whole copy in the corpus.
+always a whole copy in the corpus. A document that would lose its opening or most of its text stays whole.
 """
 
 import json
@@ -42,7 +42,8 @@ class Cuts:
         table = zeros_on_disk(folder / "hashes", slots, np.uint64), zeros_on_disk(folder / "owners", slots, np.int32)
         self._holders = zeros_on_disk(folder / "holders", len(self._windows), np.int32)
         self._is_cut, holds = np.zeros(len(batch), bool), np.zeros(len(batch), bool)
-        spare = tokens[: len(batch)] - params.min_tokens_left
+        own = tokens[: len(batch)]
+        spare = np.minimum(own - params.min_tokens_left, own * params.max_cut_share).astype(np.int32)
         _choose(order, self._windows, self._offsets, spare, *table, self._holders, self._is_cut, holds)
         self._ids = Ids(batch, np.flatnonzero(holds))
 
@@ -59,7 +60,7 @@ class Cuts:
         cut, holders = self._windows[own][self._holders[own] >= 0], self._holders[own][self._holders[own] >= 0]
         spans: list[list[Any]] = []
         for start, stop, holder in zip(cut["start"], cut["stop"], self._ids.of(holders).to_pylist(), strict=True):
-            if spans and start <= spans[-1][1] and holder == spans[-1][2]:
+            if spans and start < spans[-1][1] and holder == spans[-1][2]:
                 spans[-1][1] = stop
             elif not spans or stop > spans[-1][1]:
                 spans.append([max(start, spans[-1][1]) if spans else start, stop, holder])
@@ -125,7 +126,8 @@ def _choose(
             if holders[i] >= 0:
                 lost += window["last_token"] - max(window["first_token"], reached)
                 reached = window["last_token"]
-        is_cut[document] = 0 < lost <= spare[document]
+        # Without its opening, a text loses its subject, and starts with "However".
+        is_cut[document] = 0 < lost <= spare[document] and holders[first] < 0
         reached, next_cut = 0, first
         for i in range(first, last):
             window = windows[i]

@@ -9,8 +9,9 @@ from taojin.text.compiled import Array, kernel
 from taojin.text.tokens import CJK, longest, mix, room_for, tokenize
 from taojin.text.utf8 import decode
 
-STOP, DOT, CLOSER, SPACE, LOWER, ALPHANUMERIC = (1 << i for i in range(6))
+STOP, DOT, CLOSER, SPACE, LOWER, ALPHANUMERIC, OPENS, SHUTS = (1 << i for i in range(8))
 _LONGEST_ABBREVIATION = 3  # Mr., Inc., U.S.; a missed end only makes a sentence longer
+_LONGEST_QUOTATION = 400  # tokens; a mark that is still open by then has no partner
 _BASE = np.uint64(0xD6E8FEB86659FD93)
 
 WINDOW = np.dtype([("hash", "u8"), ("start", "i4"), ("stop", "i4"), ("first_token", "i4"), ("last_token", "i4")])
@@ -25,6 +26,8 @@ def sentence_flags() -> Array:
         (SPACE, r"\s"),
         (LOWER, r"\p{Ll}"),
         (ALPHANUMERIC, r"[\p{L}\p{N}]"),
+        (OPENS, "[“「『《（(【]"),
+        (SHUTS, "[”」』》）)】]"),
     )
 
 
@@ -44,6 +47,24 @@ def _sentence_end(data: Array, at: int, stop: int, flags: Array, dot_ends: bool)
 
 
 @kernel
+def _nesting(data: Array, at: int, until: int, flags: Array, depth: int, quoted: bool) -> tuple[int, bool]:
+    """How many paired marks are open after `data[at:until]`, and whether a straight quotation mark is."""
+    while at < until:
+        code, after = decode(data, at)
+        if code == ord('"'):
+            spaced_before = at == 0 or data[at - 1] <= ord(" ")
+            spaced_after = after == len(data) or data[after] <= ord(" ")
+            quoted = not quoted if spaced_before == spaced_after else spaced_before
+        elif flags[code] & OPENS:
+            # In a speech of several paragraphs, each opens with a mark and only the last closes.
+            depth = 1 if at > 0 and data[at - 1] == ord("\n") else depth + 1
+        elif flags[code] & SHUTS:
+            depth = max(depth - 1, 0)
+        at = after
+    return depth, quoted
+
+
+@kernel
 def windows(data: Array, offsets: Array, size: int, folding: Array, flags: Array, out: Any) -> Array:
     """Fill `out` with the runs of `size` tokens or more that start at each sentence. Return each text's offsets."""
     tokens = room_for(longest(offsets))
@@ -55,11 +76,18 @@ def windows(data: Array, offsets: Array, size: int, folding: Array, flags: Array
         start, stop = offsets[text], offsets[text + 1]
         count, sentences, running = tokenize(data, start, stop, folding, tokens), 0, np.uint64(0)
         bytes_at[0], tokens_at[0], hashes[0] = 0, 0, 0
+        own, read, depth, quoted = data[start:stop], 0, 0, False
         for token in range(count):
             running = running * _BASE + tokens.hashes[token]
             dot_ends = tokens.kinds[token] == CJK or tokens.lengths[token] > _LONGEST_ABBREVIATION
             end = _sentence_end(data, tokens.ends[token], stop, flags, dot_ends) if token < count - 1 else stop
-            if end - start > bytes_at[sentences]:
+            if end - start <= read:
+                continue
+            depth, quoted = _nesting(own, read, end - start, flags, depth, quoted)
+            read = end - start
+            # A cut inside a quotation or a bracket would leave one mark without the other.
+            if not (depth or quoted) or end == stop or token - tokens_at[sentences] > _LONGEST_QUOTATION:
+                depth, quoted = 0, False
                 sentences += 1
                 bytes_at[sentences], tokens_at[sentences], hashes[sentences] = end - start, token + 1, running
         last = 0
