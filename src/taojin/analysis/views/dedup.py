@@ -43,4 +43,4 @@ class DedupView(View):
         return Html("marked_pairs", pairs, template="duplicates.html")
 
     def cuts(self, count: int = 3) -> Html:
-        return Html("cards", duplicates.cuts(self.version, count))
+        return Html("marked_cuts", duplicates.cuts(self.version, count), template="duplicates.html")
