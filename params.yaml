@@ -229,6 +229,7 @@ dedup:
     enabled: false                     # Cut passages that another document holds too.
     min_tokens: 100                    # The shortest run of whole sentences that counts as a passage.
     min_tokens_left: 50                # A document stays whole if the cuts would leave less.
+    max_cut_share: 0.5                 # A document stays whole if the cuts would take more than this share of its tokens.
 
 export:
   jsonl: false                         # Write corpus/*.jsonl beside the Parquet files.
