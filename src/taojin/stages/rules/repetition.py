@@ -56,32 +56,36 @@ def repeated_grams(hashes: Array, lengths: Array, count: int, slots: Array, top:
     covered by any n-gram that occurred before. An n-gram can recur only where both (n-1)-grams in it do, so
     each round looks at what the last one left, which in ordinary text is soon nearly nothing.
     """
-    grams, starts, first = np.empty(count, np.uint64), np.empty(count, np.uint32), np.empty(count, np.uint32)
-    seen, before = np.empty(count, np.int32), np.empty(count + 1, np.int32)
-    before[0] = 0  # characters before each token
+    grams, starts, before = hashes[:count].copy(), np.empty(count, np.uint32), np.empty(count + 1, np.int32)
+    first, repeats, seen = np.empty(count, np.uint32), np.empty(count, np.uint32), np.empty(count, np.int32)
+    before[0] = total = 0  # characters before each token
     for i in range(count):
-        grams[i], starts[i], before[i + 1] = hashes[i], i, before[i] + lengths[i]
+        total += lengths[i]
+        starts[i], before[i + 1] = i, total
     alive = max(count - 1, 0)
     for n in range(2, LONGEST_GRAM + 1):
-        mask = clear_slots(slots, alive)
-        covered, most, commonest, characters = 0, 0, 0, 0
-        for start in starts[:alive]:
-            grams[start] = combine(grams[start] * np.uint64(31), hashes[np.uint32(start + n - 1)])
-            seen[start] = 0
-            first[start] = earliest = first_with_hash(slots, mask, grams, start)
-            is_repeat = earliest != start
-            seen[earliest] += is_repeat
-            characters += is_repeat * (before[np.uint32(start + n)] - before[np.uint32(max(covered, start))])
-            covered = max(covered, is_repeat * (start + n))
-            if seen[earliest] > most:
-                most, commonest = seen[earliest], earliest
-        if not most:
+        mask, last, found = clear_slots(slots, alive), hashes[n - 1 :], 0
+        for i in range(alive):
+            grams[i], seen[i] = combine(grams[i] * np.uint64(31), last[starts[i]]), 0
+        for i in range(alive):
+            first[i] = first_with_hash(slots, mask, grams, np.uint32(i))
+            repeats[np.uint32(found)] = i
+            found += first[i] != i
+        if not found:
             return
+        covered, most, commonest, characters = 0, 0, 0, 0
+        for repeat in repeats[:found]:  # apart from the look-ups, since most n-grams are new
+            start, earliest = starts[repeat], first[repeat]
+            characters += before[np.uint32(start + n)] - before[np.uint32(max(covered, start))]
+            covered, seen[repeat] = start + n, 1
+            seen[earliest] += 1
+            if seen[earliest] > most:
+                most, commonest = seen[earliest], starts[earliest]
         # The occurrences in 哈哈哈哈哈 overlap, and cannot hold more than all the repeats do.
         top[n], repeated[n] = min(most * (before[commonest + n] - before[commonest]), characters), characters
         survivors = 0
         for i in range(alive - 1):
-            here, following = starts[np.uint32(i)], starts[np.uint32(i + 1)]
-            starts[np.uint32(survivors)] = here
-            survivors += (following == here + 1) & (seen[first[here]] > 0) & (seen[first[following]] > 0)
+            goes_on = (starts[i + 1] == starts[i] + 1) & (seen[i] > 0) & (seen[i + 1] > 0)
+            grams[np.uint32(survivors)], starts[np.uint32(survivors)] = grams[i], starts[i]
+            survivors += goes_on
         alive = survivors

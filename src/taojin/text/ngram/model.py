@@ -20,6 +20,7 @@ STEPS_PER_BIT = 8
 BUCKET = 4
 EMPTY_CONTEXT = np.uint64(0x243F6A8885A308D3)
 _KIND = "n-gram model"
+_WHOLE_BUCKET = np.complex128  # any type of 16 bytes would do: it is only copied
 
 
 class Bits(NamedTuple):
@@ -65,13 +66,17 @@ def places(gram: Any, slots: int) -> tuple[Any, Any, Any]:
 
 @kernel
 def _look_up(grams: Array, count: int, table: Array, entries: Array) -> None:
-    """No look-up waits for the one before, so the processor overlaps their cache misses."""
+    """Fetch all the buckets, then compare. In so short a loop the processor overlaps many cache misses."""
+    buckets, fetched = table.view(_WHOLE_BUCKET), np.empty(2 * count, _WHOLE_BUCKET)
     for i in range(count):
-        tag, first, second = places(grams[i], len(table))
-        found = np.uint32(0)
-        for slot in range(BUCKET):
-            one, other = table[first + np.uint64(slot)], table[second + np.uint64(slot)]
-            found = max(found, one * np.uint32(one >> 16 == tag), other * np.uint32(other >> 16 == tag))
+        _, first, second = places(grams[i], len(table))
+        fetched[2 * i], fetched[2 * i + 1] = buckets[first // np.uint64(BUCKET)], buckets[second // np.uint64(BUCKET)]
+    slots = fetched.view(np.uint32)
+    for i in range(count):
+        tag, found = places(grams[i], len(table))[0], np.uint32(0)
+        for slot in range(2 * BUCKET):
+            entry = slots[2 * BUCKET * i + slot]
+            found = max(found, entry if entry >> 16 == tag else np.uint32(0))
         entries[i] = found
 
 
