@@ -43,6 +43,6 @@ def _shares(values: Array, offsets: Array, wanted: Array, determiners: Array, mi
 @inline
 def _is_among(symbol: int, symbols: Array) -> bool:
     found = False
-    for other in symbols:
-        found |= other == symbol
+    for i in range(len(symbols)):  # by index, which the compiler vectorises
+        found |= symbols[i] == symbol
     return found

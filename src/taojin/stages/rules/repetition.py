@@ -77,7 +77,7 @@ def repeated_grams(hashes: Array, lengths: Array, count: int, slots: Array, top:
         for repeat in repeats[:found]:  # apart from the look-ups, since most n-grams are new
             start, earliest = starts[repeat], first[repeat]
             characters += before[np.uint32(start + n)] - before[np.uint32(max(covered, start))]
-            covered, seen[repeat] = start + n, 1
+            covered, seen[repeat] = start + n, 1  # only a mark: repeats are counted at the earliest
             seen[earliest] += 1
             if seen[earliest] > most:
                 most, commonest = seen[earliest], starts[earliest]
