@@ -10,7 +10,7 @@ run: $(INSTALLED)  ## run the pipeline, redoing only what changed
 	$(BIN)/dvc repro
 
 test: lint  ## lint, types, pytest and nbval
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

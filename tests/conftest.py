@@ -11,6 +11,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest file goes first, so that the other worker has something to do meanwhile."""
+    items.sort(key=lambda item: item.path.name != "test_workbench.py")
+
+
 @pytest.fixture(scope="session")
 def sample_run(tmp_path_factory):
     import taojin

@@ -88,7 +88,7 @@ def test_leaks_go_and_lookalikes_stay(run, case):
 
 def test_leaks_and_skipped_items_are_counted(run):
     assert leaks.leaks(run, 1).test_sets == [("quiz.jsonl", 7, 1, 1, 7, 11)]
-    assert "1 unreadable, and 1 too short" in next(leaks.warnings(run))
+    assert "1 unreadable, and 1 too short" in str(next(leaks.warnings(run)))
     view = DecontaminateView(run.version("decontaminate"))
     assert "quiz.jsonl" in view.test_sets()._repr_html_()
     assert "LIGHTHOUSE" in view.leaks(20)._repr_html_()

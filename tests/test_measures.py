@@ -53,7 +53,7 @@ def test_cleaning_shows_in_the_metrics_and_the_report():
     assert after["distinct_2"] > before["distinct_2"]
     page = run.folder.report.read_text(encoding="utf-8")
     assert f"<td>{before['noise_rate']:.1%}</td>" in page
-    assert "report.topics=true" in page
+    assert "set report.topics to true" in page
 
 
 def test_size_does_not_pass_for_diversity():

@@ -32,7 +32,7 @@ def test_explain_shows_edits_and_the_limit_of_the_records_source():
     )
     told = repr(taojin.explain(run, 0))
     assert "[-<b>-]" in told
-    assert any(line.startswith("chars") and "≥ 9000" in line and "beyond" in line for line in told.splitlines())
+    assert any(line.startswith("chars") and "≥ 9000" in line and "BEYOND" in line for line in told.splitlines())
     with pytest.raises(taojin.TaojinError, match="Ids look like 0"):
         taojin.explain(run, "00")
 

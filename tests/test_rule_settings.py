@@ -83,7 +83,12 @@ def test_a_wrong_rule_is_refused(rule, message):
 def test_rules_show_in_the_notebook_and_the_report():
     run = clean(only="language,rules", pattern="好", max=0, meaning="Says 好.")
     view = RulesView(run.version("rules"))
-    assert cards.reasons(view.version.steps[-1:]) == [("rules", "max_custom_mine", "Says 好. Above 0.", 1)]
+    (reason,) = cards.reasons(view.version.steps[-1:])
+    assert (reason.name, list(map(str, reason.meaning)), reason.count) == (
+        "max_custom_mine",
+        ["Says 好.", "Above 0."],
+        1,
+    )
     for picture in (view.limits("verse"), view.custom_limits(), LanguageView(run.version("language")).limits()):
         assert picture.render("svg")
 

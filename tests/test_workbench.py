@@ -163,6 +163,13 @@ def test_notebooks_run_by_themselves_in_any_order(tmp_path):
     assert (tmp_path / "reports/report.html").exists()
 
 
+def test_the_first_run_may_find_folders_that_dvc_made(tmp_path):
+    init(tmp_path)
+    (tmp_path / "data/stages").mkdir()
+    shell(tmp_path, "sh stage.sh ingest")
+    assert len(taojin.Run(tmp_path / "data").version("ingest")) > 100
+
+
 def test_raw_data_that_is_not_read_is_pointed_out(tmp_path):
     init(tmp_path)
     assert Workbench(tmp_path).unread_raw_data() is None

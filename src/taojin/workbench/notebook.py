@@ -36,7 +36,8 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
     earlier, settings = order[: order.index(name)], bench.params(params)
     set_name_masking(bool(settings.safety.pii.names), names_model(settings.safety.pii))
     run = Run(bench.folder(run_folder))
-    run.folder.check_ours()
+    if run_folder != WORKBENCH_RUN:  # that one is ours by dvc.yaml, and DVC may have made its folders already
+        run.folder.check_ours()
     workers = int(os.environ["TAOJIN_WORKERS"]) if "TAOJIN_WORKERS" in os.environ else None
     # papermill captures sys.stderr, and sys.__stderr__ is still the terminal.
     with contextlib.chdir(bench.root), Pool(workers, sys.__stderr__ if by_runner else None) as pool:

@@ -23,6 +23,7 @@ from taojin.text.hashes import hash_strings
 
 _NOT_THERE = "not in its input"
 _ROWS_SHOWN = 8
+_IDS_LISTED = 100
 
 
 @dataclass
@@ -86,6 +87,8 @@ class Comparison(Answer):
                 "only_in_b": len(b.ids),
                 "only_in_a_by_reason": a.by_reason(),
                 "only_in_b_by_reason": b.by_reason(),
+                "only_in_a_ids": a.ids[:_IDS_LISTED].to_pylist(),
+                "only_in_b_ids": b.ids[:_IDS_LISTED].to_pylist(),
                 "other_text": other_text,
             }
             for (a, b), other_text in zip(self.only, self.other_text, strict=True)
@@ -127,7 +130,7 @@ class Comparison(Answer):
                     rows = [(why, n, firsts[why], texts[firsts[why]]) for why, n in only.by_reason().items()]
                     yield Table(("why not", "documents", "for example", ""), rows)
             if other_text:
-                yield f"Kept by both, with different text: {other_text:,}."
+                yield Heading(f"Kept by {self.names[0]} and {self.names[at]} with different text: {other_text:,}")
 
     def _drift(self) -> Iterator[Any]:
         found = drift(self.runs)

@@ -66,7 +66,7 @@ class Explanation(Answer):
         bounded = [limit for limit in limits if signals.get(limit.signal) is not None]
         if bounded:
             rows = [(limit.signal, signals[limit.signal], *_against(limit, signals[limit.signal])) for limit in bounded]
-            yield Table(("signal", "value", "limit", ""), rows)
+            yield Table(("signal", "value", "limit", "verdict"), rows)
         shown = {"row", "id", *VERDICT.names, *(limit.signal for limit in bounded)}
         rest = {k: v for k, v in signals.items() if v and k not in shown and k[0] != "_" and not isinstance(v, list)}
         if not bounded and not rest and not signals["reason"]:
@@ -90,7 +90,7 @@ class Explanation(Answer):
 
 def _against(limit: Limit, value: float) -> tuple[str, str]:
     beyond = round(value, 6) < limit.bound if limit.is_minimum else round(value, 6) > limit.bound
-    return f"{'≥' if limit.is_minimum else '≤'} {limit.bound:g}", "beyond" if beyond else ""
+    return f"{'≥' if limit.is_minimum else '≤'} {limit.bound:g}", "BEYOND" if beyond else "within"
 
 
 def _edit(before: str, after: str) -> Iterator[str | Changes]:

@@ -11,6 +11,7 @@ import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -26,6 +27,7 @@ FORMAT = 1
 Mark = Literal["keep", "drop"]
 Subject = tuple[str, str]
 """A question and a key."""
+_SPARE = ".spare"
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
 
 
@@ -62,6 +64,9 @@ class Labels:
         self.folder = folder
         self.samples: dict[str, Sample] = {}
         self.standing: dict[Subject, dict[str, Label]] = defaultdict(dict)
+        for spare in (folder / _SPARE).glob("[!.]*.jsonl"):
+            with _locked(folder / spare.name), suppress(PermissionError):
+                _undo_rollback(folder / spare.name)
         lines = [line for path in sorted(folder.glob("[!.]*.jsonl")) for line in _read(path)]
         self.samples.update({line.id: line for line in lines if isinstance(line, Sample)})
         self._apply(sorted((line for line in lines if isinstance(line, Label)), key=lambda label: label.time))
@@ -75,15 +80,15 @@ class Labels:
         now = datetime.now(UTC)
         labels = [Label(question=q, key=key, label=mark, by=by, sample=sample.id, time=now) for (q, key), mark in marks]
         path = self.folder / f"{by}.jsonl"
-        lock = user_cache() / "locks" / hash_values(str(path.resolve()))  # two notebooks may be open
-        with filelock.FileLock(lock):
+        with _locked(path):
+            _undo_rollback(path)
             old = path.read_text("utf-8-sig", "replace") if path.exists() else ""
             new: list[BaseModel] = [*labels] if f'"id": "{sample.id}"' in old else [sample, *labels]
             lines = [json.dumps({"format": FORMAT} | line.model_dump(mode="json"), ensure_ascii=False) for line in new]
-            with replacing(path) as partial, partial.open("wb") as file:
-                file.write("".join(f"{line}\n" for line in old.splitlines() + lines).encode())
-                file.flush()
-                os.fsync(file.fileno())
+            content = "".join(f"{line}\n" for line in old.splitlines() + lines).encode()
+            _write(self.folder / _SPARE / ".gitignore", b"*\n")
+            _write(path, content)
+            _write(self.folder / _SPARE / path.name, content)
         self.samples[sample.id] = sample
         self._apply(labels)
 
@@ -95,6 +100,27 @@ class Labels:
                 del people[label.by]
             if not people:
                 del self.standing[label.question, label.key]
+
+
+def _locked(path: Path) -> filelock.BaseFileLock:
+    """Two notebooks may be open."""
+    return filelock.FileLock(user_cache() / "locks" / hash_values(str(path.resolve())))
+
+
+def _write(path: Path, content: bytes) -> None:
+    with replacing(path) as partial, partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _undo_rollback(path: Path) -> None:
+    """`dvc exp apply` and `git checkout` put a label file back as it once was. The spare copy is out of their reach."""
+    spare = path.parent / _SPARE / path.name
+    if spare.exists():
+        whole, left = spare.read_bytes(), path.read_bytes() if path.exists() else b""
+        if whole != left and whole.startswith(left):
+            _write(path, whole)
 
 
 def person(name: str | None) -> str:

@@ -21,7 +21,7 @@ _SUSPECT = 0.25
 
 class SafetyView(View):
     def masks(self) -> Picture:
-        return figures.bars(sum_signals(self.version, "masked_"), "values masked")
+        return figures.bars(+sum_signals(self.version, "masked_"), "values masked")
 
     def masked(self, count: int = 5) -> Html:
         return Html("cards", cards.masked(self.version, count))
