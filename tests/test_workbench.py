@@ -88,7 +88,7 @@ def test_nothing_planted_is_live_anywhere(built):
 def test_the_report_stands_alone(built):
     page = (built[0] / "reports/report.html").read_text()
     assert "2 of 7 records were kept" in page
-    assert all(link.startswith("data:") for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
 
 
 def test_notebooks_and_python_agree_and_git_holds_no_text(built):
