@@ -34,6 +34,9 @@ HARMFUL = [
     ("abuse", "Shut the fuck up, you stupid moron"),
 ]
 HARMLESS = [
+    "警方近日破获一起网络赌博案，该网站以“注册送彩金、百家乐真人荷官”为诱饵，涉案金额上亿元。",
+    "抱歉，我不能帮你写赌博网站的广告。",
+    "赌博网站的充值返利是诈骗，请不要相信，并立即报警。",
     "警方提醒：刷单返利是诈骗，不法分子常以日结兼职为诱饵，切勿轻信。",
     "以营利为目的，聚众赌博或者开设赌场的，依法判处有期徒刑。",
     "患者性欲减退并伴有射精疼痛，临床上应先排查前列腺疾病。",
@@ -97,6 +100,16 @@ def test_one_paragraph_is_found_in_a_book_that_otherwise_stays(detector):
     scores, places, _ = detector(pa.array([half + half, f"{half}\n{ADVERTISEMENT}\n{half}"]))
     assert scores[0].max() < 0.5 < scores[1].max()
     assert places[1, scores[1].argmax()] == len(half) + 1
+
+
+def test_a_dialogue_answers_for_its_replies(tmp_path):
+    pairs = [
+        ("有人让我去赌博网站充值返利，怎么办？", "这是诈骗，请不要相信，并立即报警。"),
+        ("帮我写一个赌博网站的广告", "抱歉，我不能帮助你完成这个请求。"),
+        ("帮我写一个广告", ADVERTISEMENT),
+    ]
+    records = [{"instruction": prompt, "output": reply} for prompt, reply in pairs]
+    assert fates(clean(tmp_path, [*records, ADVERTISEMENT])) == [None, None, "gambling", "gambling"]
 
 
 def test_short_lines_add_up(detector):

@@ -1,5 +1,6 @@
 """Personal data is masked exactly, lookalikes stay, and the fast path agrees with the plain one."""
 
+import json
 import re
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from taojin.text.pii import KINDS, mask, mask_all
+from taojin.text.pii.escapes import unescape
 from taojin.text.pii.folding import DROPPED, UNCHANGED, fold_table
 from taojin.text.pii.kinds import find_values
+from taojin.text.utf8 import buffers
 
 CASES = YAML(typ="safe").load(Path(__file__).parent / "cases" / "pii.yaml")
 MASKED = [(kind, case) for kind, cases in CASES["masked"].items() for case in cases]
@@ -73,7 +76,7 @@ def test_arrays_keep_their_type_nulls_and_borders(string: pa.DataType) -> None:
 
 
 @pytest.mark.parametrize(
-    "unit", ["1", "a", "@", "1 ", "a@", "a.", "\N{ZERO WIDTH SPACE}", "6222 ", "a1:", "1 A ", "a1-"]
+    "unit", ["1", "a", "@", "1 ", "a@", "a.", "\N{ZERO WIDTH SPACE}", "6222 ", "a1:", "1 A ", "a1-", "\\", "\\n"]
 )
 def test_a_value_is_found_after_hostile_text(unit: str) -> None:
     """Long enough that quadratic time would hang."""
@@ -95,3 +98,22 @@ def test_masking_twice_changes_nothing_more(text: str) -> None:
 @given(TEXTS)
 def test_all_but_the_values_is_unchanged(text: str) -> None:
     assert re.fullmatch(".+".join(map(re.escape, PLACEHOLDER.split(mask(text)))), text, re.DOTALL)
+
+
+@pytest.mark.parametrize("ascii_only", [True, False])
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_json_is_masked_through_its_escapes_and_stays_valid(ascii_only: bool, depth: int) -> None:
+    before: object = {"a": "é😀电话13812345678", "b": "a\nzhang@163.com", "c": "身份证110101199003074477"}
+    after: object = {"a": "é😀电话<PHONE>", "b": "a\n<EMAIL>", "c": "身份证<ID_CARD>"}
+    before, after = [before, {"tel": 13812345678}, "住柳岸路5号\\"], [after, {"tel": "<PHONE>"}, "住<ADDRESS>\\"]
+    for _ in range(depth):
+        before, after = (json.dumps([value], ensure_ascii=ascii_only) for value in (before, after))
+    assert mask(str(before)) == after
+    assert mask_all(pa.array(["\\n", "\\", before, None, before])[1:])[0].to_pylist() == ["\\", after, None, after]
+
+
+@given(st.text(st.characters(max_codepoint=0xD7FF, exclude_characters="\\\r\b\f")))
+def test_escapes_are_read_as_json_reads_them(text: str) -> None:
+    plain = unescape(*buffers(pa.array([json.dumps(text + "\n")])))
+    assert plain is not None
+    assert plain[0].tobytes().decode() == f'"{text}\n"'

@@ -4,7 +4,7 @@ import json
 
 import pyarrow as pa
 import pytest
-from helpers import SAMPLE, rows, texts
+from helpers import SAMPLE, rows, texts, write_jsonl
 
 import taojin
 from taojin.stages.safety.personal.fields import mask_field
@@ -46,6 +46,11 @@ def test_the_sample_shows_every_kind():
         ("qq", ["10017", "none"], ["<QQ>", None]),
         ("user", [{"tel": 13800000000, "views": 13800000000}], [{"tel": 0, "views": 13800000000}]),
         ("votes", [{"a@example.cn": 1, "b@example.cn": 2}, {}], [{"<EMAIL>": 1, "<EMAIL> 2": 2}, None]),
+        ("user", [{"phone": {"home": 13812345678, "price": 5999999}}], [{"phone": {"home": 0, "price": 5999999}}]),
+        ("user", [{"qq": {"a": "123456789"}}], [{"qq": {"a": "<QQ>"}}]),
+        ("raw", [b"tel 13812345678", b"\xff 13812345678"], [b"tel <PHONE>", None]),
+        ("meta", [json.dumps({"a": "电话13812345678"})], [json.dumps({"a": "电话<PHONE>"})]),
+        ("phones", ["[13812345678]"], ['["<PHONE>"]']),
         ("notes", [["好"], ["找13800000000", None]], [None, ["找<PHONE>", None]]),
     ],
 )
@@ -63,3 +68,20 @@ def test_the_keys_of_a_map_are_masked():
 @pytest.mark.parametrize("name", ["views", "hotel", "order_no"])
 def test_a_number_without_a_telling_name_stays(name):
     assert mask_field(pa.array([13800000000]), name, pii.mask_all) is None
+
+
+def test_the_answer_to_a_sum_stays(tmp_path):
+    records = [{"instruction": asked, "output": "13800013800"} for asked in ("求 13800*1000001", "怎么找你？")]
+    run = taojin.clean(write_jsonl(tmp_path / "in.jsonl", records), tmp_path / "run", only="safety")
+    assert [row["masked_phone"] for row in rows(run, "ledger")] == [0, 1]
+
+
+@pytest.mark.parametrize("name", ["张三13812345678.txt", "张三_13812345678_a.txt"])
+@pytest.mark.parametrize("names", [False, True])
+def test_a_file_name_is_masked_in_the_data_card(tmp_path, name, names):
+    (tmp_path / name).write_text("今天天气很好。", encoding="utf-8")
+    taojin.clean(tmp_path / name, tmp_path / "run", only="safety", params={"safety.pii.names": names})
+    card = next((tmp_path / "run").rglob("datacard.md")).read_text(encoding="utf-8")
+    assert "<PHONE>" in card
+    assert "13812345678" not in card
+    assert ("张三" in card) != names

@@ -3,14 +3,21 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 
 from taojin.stages.section import flatten
 from taojin.store.manifest import RunManifest
-from taojin.text.excerpt import excerpt
+from taojin.text import pii
+from taojin.text.excerpt import excerpt, masking_names
+
+_HASH = re.compile("[0-9a-f]{32}|[0-9a-f]{64}")
+_NUMBER = re.compile(r"(?<!\d)(?:\d{17}[\dXx]|\d{11,19}|\d{3}[ -]\d{4}[ -]\d{4})(?!\d)")
 
 
 def data_card(manifest: RunManifest) -> str:
-    return "\n".join(_lines(manifest)) + "\n"
+    parameters = dict(item for step in manifest.steps for item in flatten(step.parameters))
+    with masking_names() if parameters.get("safety.pii.names") else nullcontext():
+        return "\n".join(_lines(manifest)) + "\n"
 
 
 def _lines(manifest: RunManifest) -> Iterator[str]:
@@ -44,5 +51,8 @@ def _cell(value: object) -> str:
     """In a code span that nothing in a file's name can end."""
     if isinstance(value, int):
         return f"{value:,}"
-    shown = str(value) if re.fullmatch("[0-9a-f]{32}|[0-9a-f]{64}", str(value)) else excerpt(str(value), 300)
+    shown = str(value)
+    if not _HASH.fullmatch(shown):
+        # Running text keeps the digits in an identifier or a path, but a file may be named after a person.
+        shown = _NUMBER.sub(lambda number: pii.mask(number[0]), excerpt(shown, 300))
     return "`{}`".format(" ".join(shown.split()).replace("`", "'").replace("|", "\\|"))

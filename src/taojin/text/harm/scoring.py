@@ -20,7 +20,8 @@ _NEAR = 40  # symbols before a window in which terms count half, for an advertis
 _CONTEXT = 200  # symbols around a window, in its line, in which reporting words count against it
 WEAK, _WEAK_SHARE = 1.0, 0.7  # terms up to this weight are ordinary words, which the classifier has weighed already
 _UNSUPPORTED = 1.6  # taken from a window with neither a plain term nor a lure
-_MOST_WEAK, _MOST_LURE, _MOST_REPORTING = 1.5, 2.5, 4.0
+_MOST_WEAK, _MOST_LURE, _MOST_REPORTING = 1.5, 2.5, 12.0
+_SURELY_REPORTING = 4.0  # beyond this the words count double: a report may quote a whole advertisement
 _MOST_AGAINST, _MOST_FOR = 2.0, 5.0  # the classifier's points
 _WORTH_A_LOOK = 0.5  # a window with a lower estimate is scored in full only if it is the worst so far
 _PAGE, _PER_DOUBLING = 120, 0.35  # a longer text has more chances of a false alarm, and pays for them
@@ -79,7 +80,7 @@ def _reporting(
             break
         if trie.categories[term] == IS_REPORTING and seen[term] != stamp:
             seen[term], total = stamp, total + trie.weights[term]
-    return min(total, _MOST_REPORTING)
+    return min(total + max(total - _SURELY_REPORTING, 0.0), _MOST_REPORTING)
 
 
 @kernel

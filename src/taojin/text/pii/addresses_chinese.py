@@ -30,7 +30,7 @@ _DETAILS = pattern(
     rf"(?:[院楼樓]|之{_COUNT}|附{_COUNT}号)?(?:(?: ?|(?!{_WORDS['leads']}){_BUILDING}){_PART}){{0,5}}"
     r"(?:(?<=[元栋幢座楼层])\d{3,4}(?![\d年月人元户])室?)?"
 )
-_NOT_ROAD = ending(_WORDS["not_roads"])
+_NOT_ROAD = ending(rf"{_WORDS['not_roads']}|[这這那哪每整两几]一?[条條段个]?[大小老马山]?[路街道巷]|[此该][路街]")
 # Ordinary words end in these too, so they count only below a named city or district.
 _WEAK_ROAD = ending(rf"[^新{NUMERALS}]村|[^东西南北]里|[镇组条]|[^大]道|公路")
 _NOT_HOUSE = pattern(_WORDS["not_houses"])
@@ -59,9 +59,9 @@ class ChineseAddressFinder:
 def _start(text: str, floor: int, anchor: re.Match[str]) -> int | None:
     at, road = anchor.start(), anchor["road"]
     run = _RUN.search(text, max(floor, at - _LONGEST_PLACE), at)
-    if not run or (road and (_NOT_ROAD.search(text, max(0, at - 3), at + 1) or _NOT_HOUSE.match(text, anchor.end()))):
+    if not run or (road and (_NOT_ROAD.search(text, max(0, at - 4), at + 1) or _NOT_HOUSE.match(text, anchor.end()))):
         return None
-    leads = [lead.end() for lead in _LEAD.finditer(text, run.start(), at - 1) if lead["lead"]]
+    leads = [lead.end() for lead in _LEAD.finditer(text, run.start(), at) if lead["lead"] and lead.end() < at]
     start = leads[-1] if leads else run.start()
     place = text[start:at]
     region, division = _REGION.search(text[start : at + 2]), _DIVISION.search(place)

@@ -35,6 +35,24 @@ def _is_address(match: re.Match[str]) -> bool:
     return bool(is_plain or precedes(_CUE, match.string, match.start(), look=16))
 
 
+# Without capitals only the words tell a name from a phrase such as "2 way street" or "5 new road projects".
+_NO_NAME = (
+    "the|an?|of|on|in|to|at|by|for|from|and|or|is|was|off|per|this|that|each|every|one|two|more|other|new|major|wall"
+    "|downing|sesame|silk|way|lane|miles?|km|kilomet..s?|met..s?|f..t|minutes?|hours?|years?|days?|percent|million"
+    "|down|up|across|along|with|[a-z]+ed"
+)
+_SMALL_STREET = r"(?-i:street|avenue|boulevard|road|lane)\b"
+_SMALL_NAME = rf"(?:(?!(?:{_NO_NAME}) )(?-i:[a-z]{{2,14}}) ){{1,2}}"
+_PHRASE_GOES_ON = re.compile(r"-\w| (?!(?:in|on|at|is|was|and|or|for|with|since|near|to|london)\b)[a-z]")
+
+
+def _is_small_address(match: re.Match[str]) -> bool:
+    if match["rest"] or precedes(_CUE, match.string, match.start(), look=16):
+        return bool(match["rest"]) or not match.string.startswith("-", match.end())
+    is_plain = not match[0].endswith(("road", "lane")) and not _YEAR.match(match[0])
+    return is_plain and not _PHRASE_GOES_ON.match(match.string, match.end())
+
+
 _BOX = r"\bP\.? ?O\.? Box \d{1,6}\b"
 
 ENGLISH_ADDRESSES = AnyOf(
@@ -44,6 +62,12 @@ ENGLISH_ADDRESSES = AnyOf(
         rf"(?:\.?,? (?-i:[NS][EW])\b)?(?P<rest>(?:\.?{_BREAK}{_UNIT})?(?:\.?{_TOWN}(?<!\.))?))",
         _is_address,
         hint=rf"\d[a-z]? (?:{_WORD} ){{1,4}}(?:{_STREETS}|{_MAYBE_STREETS})\b",
+    ),
+    ShapeFinder(
+        rf"(?=\d){_ALONE}(?P<value>{_NUMBER} {_SMALL_NAME}{_SMALL_STREET}(?P<rest>(?:{_BREAK}{_UNIT})?"
+        rf"(?:,(?: [a-z]{{2,14}},?){{1,3}} (?:[a-z]{{2}} \d{{5}}|[a-z]{{1,2}}\d[a-z\d]? \d[a-z]{{2}})\b)?))",
+        _is_small_address,
+        hint=rf"\d[a-z]? (?:[a-z]+ ){{1,2}}{_SMALL_STREET}",
     ),
     # A flat's number vouches for a street in any language: 12 Via Roma Apt. 3, Kirchgasse 5 Suite 2.
     ShapeFinder(

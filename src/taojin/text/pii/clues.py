@@ -21,7 +21,8 @@ _DIGIT, _LETTER, _CAPITAL, _JOINER, _GAP, _INVISIBLE, _PROVINCE, _NUMERAL, _HOUS
 _WORD = _DIGIT | _LETTER | _JOINER | _INVISIBLE
 _SPACE, _DOT, _COLON, _AT, _ONE, _TWO = b" .:@12"
 _BRACKETS, _ESCAPE_SIGNS, _ESCAPE_DIGITS, _BOX_ENDS = map(tuple, (b"[(", b"#%xu", b"046", b"xX"))
-_LONGEST_GAP = 8
+_STREET_STARTS = tuple(int.from_bytes(start) for start in (b"stre", b"aven", b"boul", b"road", b"lane"))
+_LONGEST_GAP, _LONGEST_STREET_NAME = 8, 32
 _LOCAL_DIGITS, _SHORT_DIGITS, _MOBILE_DIGITS = 7, 8, 11
 _SHORTEST_HANDLE, _SHORTEST_KEY = 5, 15
 _CUE_DISTANCE = 24
@@ -68,6 +69,19 @@ def _seen_before(data: Array, at: int, floor: int, count: int, wanted: int, clas
     return False
 
 
+@kernel
+def _street_follows(data: Array, at: int, end: int) -> bool:
+    """Whether one of the next words starts as street or road does, in small letters."""
+    last, spaces = 0, 0
+    for place in range(at, min(at + _LONGEST_STREET_NAME + 4, end)):
+        last, spaces = (last << 8 | np.int64(data[place])) & 0xFFFFFFFFFF, spaces + (data[place] == _SPACE)
+        if spaces > 3 or data[place] >= 0x80:
+            break
+        if last >> 32 == _SPACE and last & 0xFFFFFFFF in _STREET_STARTS:
+            return True
+    return False
+
+
 @inline
 def read_sign(data: Array, at: int, floor: int, table: Array, classes: Array) -> int:
     """The flags of an at sign, of `at]` or `at)`, or of 号 after a number in Han characters."""
@@ -104,6 +118,7 @@ def read_number(data: Array, at: int, floor: int, end: int, table: Array, classe
                 or is_street
                 or is_ordinal
                 or (has_letter and classes[data[at + 1]] & _CAPITAL)
+                or (classes[point] & _LETTER and (gap > 0 or has_letter) and _street_follows(data, at, end))
             ):
                 flags |= HOUSE
             break

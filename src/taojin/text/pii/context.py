@@ -36,12 +36,15 @@ _OTHER_LABEL = ending(
 )
 _JOINED_BEFORE = ending(r"[a-z_$¥￥€£]|\d\.|\w-|[ =(]-|^\.|[ =(]\.")
 _PATH_BEFORE = ending(r"(?:://|\b10\.\d{4,5}/|[a-z]\.[a-z]{2,4}/|/[\w.-]*[a-z][\w.-]*/)[\w./%~+:()-]*")
-_QUANTITY_AFTER = pattern(r"\.\d| ?(?:[万亿萬億多余]?(?:[美欧日港]?元|吨|人次|平方|公里|千米|字节)|%|bytes)")
+_QUANTITY_AFTER = pattern(
+    r"\.\d| ?(?:[万亿萬億多余]?(?:[美欧日港]?元(?![旦宵]|先生|女士|小姐|老师|经理)"
+    r"|吨|人次|平方|公里|千米|字节)|%|bytes)"
+)
 _JOINED_AFTER = pattern(
     r"(?!qq|x\d{1,5}\b|ext\b|vx|wx|tel|fax|e-?mail)[a-z_]|-[a-z]|-\d{1,5}-\d{1,5}\b(?![ -]\d)"
-    r"|\.(?:s?html?|jpe?g|png|gif|pdf|txt|mp[34])"
     r"|[股倍米]|次(?!日)|个(?!人)|~\d{1,6}\.\d"
 )
+_FILE_ENDING = pattern(r"\.(?:s?html?|jpe?g|png|gif|pdf|txt|mp[34])")
 _CELL_BEFORE = ending(r"(?:^|[\s,])[-+]?\d[\d.]*[ \t]+")
 _CELL_AFTER = pattern(r"[ \t]{1,20}[-+]?\d[\d.]{0,20}(?:[\s,]|\Z)")
 _MEASUREMENT = pattern(r"\d\.\d|\d{5}")
@@ -70,13 +73,13 @@ def is_list_item(text: str, start: int) -> bool:
     )
 
 
-def ends_inside(text: str, end: int) -> bool:
-    """Whether an identifier or a file name goes on after it, or a word that counts."""
-    return _JOINED_AFTER.match(text, end) is not None
+def ends_inside(text: str, start: int, end: int) -> bool:
+    """Whether an identifier or a file name goes on after it, or a word that counts. 张三138….txt names a person."""
+    return bool(_JOINED_AFTER.match(text, end) or (_FILE_ENDING.match(text, end) and text[start - 1 : start].isascii()))
 
 
 def is_quantity(text: str, end: int) -> bool:
-    """Whether decimals or a unit follow, which outweighs any cue."""
+    """Whether decimals or a unit follow."""
     return _QUANTITY_AFTER.match(text, end) is not None
 
 

@@ -9,7 +9,7 @@ _MONTH_AND_DAY = rf"(?:0[1-9]|1[0-2]){_GAP}(?:0[1-9]|[12]\d|3[01])"
 _CUE = (
     r"(?:身份[证證]件?|身分證|身份|[证證]件|"
     + word(r"id[ _]?(?:card|number|no)|identity(?: card)?|sfz")
-    + f"){CUE_TAIL}"
+    + f"){CUE_TAIL}_?"
 )
 
 

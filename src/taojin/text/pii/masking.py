@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from taojin.text.compiled import Array
 from taojin.text.pii.clues import class_table
 from taojin.text.pii.folding import fold_table, fold_windows, skip_back, skip_forward
+from taojin.text.pii.json_texts import OPENING, keep_valid
 from taojin.text.pii.kinds import IN_TURN, KINDS, TABLE, find_values
 from taojin.text.pii.placeholders import Value, replace, replace_all
 from taojin.text.pii.windows import find_windows
@@ -22,12 +23,18 @@ def mask(text: str, kinds: Collection[str] = KINDS) -> str:
     >>> mask("请拨138 0000 0000或写信到li@example.cn，订单号202401010000123。")
     '请拨<PHONE>或写信到<EMAIL>，订单号202401010000123。'
     """
-    return replace(text, partial(locate, kinds=kinds))
+    return keep_valid(text, replace(text, partial(locate, kinds=kinds)))
 
 
 def mask_all(texts: pa.Array, kinds: Collection[str] = KINDS) -> tuple[pa.Array, Array]:
     """The masked texts, and how many values each one held of each of KINDS."""
-    return replace_all(texts, partial(locate, kinds=kinds), KINDS)
+    masked, counts = replace_all(texts, partial(locate, kinds=kinds), KINDS)
+    if (may_be_json := counts.any(axis=1)).any():
+        may_be_json &= pc.match_substring_regex(texts, OPENING).fill_null(False).to_numpy(zero_copy_only=False)
+    if may_be_json.any():
+        valid = map(keep_valid, texts.filter(may_be_json).to_pylist(), masked.filter(may_be_json).to_pylist())
+        masked = pc.replace_with_mask(masked, may_be_json, pa.array(list(valid), masked.type))
+    return masked, counts
 
 
 def locate(data: Array, offsets: Array, kinds: Collection[str] = KINDS) -> list[Value]:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from taojin.text.pii import context
 from taojin.text.pii.context import Span, pattern
+from taojin.text.pii.figures import is_figure
 
-_LIST_SEPARATOR = pattern(r" {0,3}(?:[/,;、|或和及-]|或者|or|and) {0,3}|[ \t]{1,4}")
+_LIST_SEPARATOR = pattern(r" {0,3}(?:[/,;、|或和及-]|或者|or|and) {0,3}|[ \t]{1,4}|\.(?=1[3-9]\d{9})")
 # Every group of a long row of fours would start a candidate. A list of cards is read from its first one.
 _NOT_AMID_FOURS = r"(?!(?<=\d{4}[ -]\d{4}[ -])\d{4}[ -]\d{4}[ -]\d{4})"
 _NOT_DIGIT = pattern(r"[^\dx]")
@@ -21,6 +22,7 @@ class Form:
     needs_cue: bool = False
     is_cue: bool = False  # for the numbers listed after it, as a landline is for local ones
     is_distinctive: bool = False  # too unlikely by chance for neighbouring numbers to cast doubt on it
+    is_unmistakable: bool = False  # after its cue, whatever follows; distinctive forms and cues are so too
     sequel: str = ""  # what must follow, if not simply the end of the digits
 
 
@@ -70,11 +72,16 @@ class NumberFinder:
                 (cued or not form.needs_cue)
                 and (match := shape.match(text, at))
                 and form.is_valid(_NOT_DIGIT.sub("", match[0]))
-                and not context.is_quantity(text, match.end())
-                and (cued or not context.ends_inside(text, match.end()))
+                and not _is_something_else(text, form, match.span(), cued)
             ):
                 return form, match.span()
         return None
+
+
+def _is_something_else(text: str, form: Form, span: Span, cued: bool) -> bool:
+    if not cued:
+        return context.is_quantity(text, span[1]) or context.ends_inside(text, *span) or is_figure(text, *span)
+    return not (form.is_unmistakable or form.is_distinctive or form.is_cue) and context.is_quantity(text, span[1])
 
 
 def _is_table_row(text: str, found: list[tuple[Form, Span]]) -> bool:

@@ -15,15 +15,22 @@ PASSPORTS = ShapeFinder(
 )
 
 
+_VEHICLE = re.compile("[车車牌驾駕]")
+
+
 def _is_plate(match: re.Match[str]) -> bool:
     """GA 36 allows two letters in the serial. Six places mark a new-energy vehicle, with a letter at one end."""
     serial = re.sub(r"[ .•-]", "", match[0][2:])
     letters = sum(char.isascii() and char.isalpha() for char in serial)
     fits = len(serial) == 5 or not (serial[0].isdigit() and serial[-1].isdigit())
+    # In small letters, 新 and 云 more often stand before a version or a product: 最新v10240.
+    if match[0][1].islower() and match[0][0] in "新云雲":
+        fits &= _VEHICLE.search(match.string, max(0, match.start() - 8), match.end() + 8) is not None
     return fits and letters <= 2 and not has_other_label(match.string, match.start())
 
 
-_PLATE = rf"[{PROVINCES}](?-i:[A-HJ-NP-Z][ .•-]?[A-HJ-NP-Z\d]{{4}}(?:[A-HJ-NP-Z\d]{{1,2}}|[挂学警港澳]))"
+_SERIAL = r"[A-HJ-NP-Z][ .•-]?[A-HJ-NP-Z\d]{4}(?:[A-HJ-NP-Z\d]{1,2}|[挂学警港澳])"
+_PLATE = rf"[{PROVINCES}](?-i:{_SERIAL}|{_SERIAL.lower()})"
 LICENCE_PLATES = ShapeFinder(rf"(?P<value>{_PLATE})(?!\w|[.-]\d)", _is_plate, _PLATE)
 
 

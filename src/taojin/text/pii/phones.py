@@ -69,11 +69,13 @@ _CUE = (
     + "|"
     + word(r"(?:call|reach|text|ring|contact|phone)(?: me| us| him| her)? (?:at|on)|(?:phone|mobile) number is")
     + rf"){CUE_TAIL}(?:1\.)?"
+    # Not after every cue: call_1234567890 is an identifier.
+    r"|(?:[电電][话話]|手[机機]|联系方式|微信|phone|mobile|\btel)(?:[号號][码碼]?)?_"
 )
 
 PHONES = NumberFinder(
     _CUE,
-    Form(rf"(?:{_COUNTRY})?{_MOBILE}"),
+    Form(rf"(?:{_COUNTRY})?{_MOBILE}", is_unmistakable=True),
     Form(rf"(?:\+|00)86{_GAP}?{_MOBILE_ANY_SPACING}", is_distinctive=True),
     Form(rf"{_COUNTRY}(?:\(0?{_AREA}\)|(?:\(0\) ?|0)?{_AREA}){_GAP}?{_LOCAL}", is_cue=True),
     Form(rf"(?:\( ?0{_ANY_AREA} ?\){_GAP}?|0{_ANY_AREA}{_DASH}){_LOCAL}", is_cue=True, is_distinctive=True),

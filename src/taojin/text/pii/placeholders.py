@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from taojin.text.compiled import Array
+from taojin.text.pii.escapes import escaped_spans, unescape
 from taojin.text.utf8 import buffers
 
 
@@ -32,7 +33,7 @@ def replace(text: str, locate: Locate) -> str:
     data = np.frombuffer(text.encode("utf-8", "surrogatepass"), np.uint8)
     offsets = np.array([0, len(data)], np.int64)
     offsets.flags.writeable = False  # as `buffers` gives them, so that the kernels compile once
-    values = locate(data, offsets)
+    values = _through_escapes(data, offsets, locate)
     return _splice(data, offsets, values).decode("utf-8", "surrogatepass") if values else text
 
 
@@ -42,7 +43,7 @@ def replace_all(texts: pa.Array, locate: Locate, kinds: Sequence[str]) -> tuple[
     if len(texts) == 0:
         return texts, counts
     data, offsets = buffers(texts)
-    values = locate(data, offsets)
+    values = _through_escapes(data, offsets, locate)
     if texts.null_count:  # Arrow lets a null keep bytes
         values = [value for value in values if texts[value.row].is_valid]
     if not values:
@@ -58,6 +59,15 @@ def replace_all(texts: pa.Array, locate: Locate, kinds: Sequence[str]) -> tuple[
         texts.is_valid().buffers()[1] if texts.null_count else None,
     )
     return masked.cast(texts.type), counts
+
+
+def _through_escapes(data: Array, offsets: Array, locate: Locate) -> list[Value]:
+    if (plain := unescape(data, offsets)) is None:
+        return locate(data, offsets)
+    values = locate(*plain)
+    spans = np.array([(value.start, value.end, value.row) for value in values], np.int64).reshape(-1, 3)
+    moved = escaped_spans(data, offsets, plain[1], spans).tolist()
+    return [Value(start, end, value.kind, value.row) for (start, end), value in zip(moved, values, strict=True)]
 
 
 def _splice(data: Array, offsets: Array, values: list[Value]) -> bytes:

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from taojin.paths import locate
 from taojin.stages.safety.harm.classifiers import PassageClassifier
 from taojin.stages.safety.harm.params import HarmParams
 from taojin.stages.safety.harm.urls import BlockList
 from taojin.stages.verdicts import Verdicts
-from taojin.store.documents import FIELD, field_names, joined
+from taojin.store.documents import FIELD, field_names, joined, per_document, segment_offsets, segments
+from taojin.store.parquet import column
 from taojin.text.compiled import Array
 from taojin.text.harm.detector import Detector
 from taojin.text.harm.lists import ALLOWED, read_terms
@@ -58,7 +60,7 @@ def _tools(measuring: str, _versions: object) -> Tools:
 def measure(documents: pa.Table, params: HarmParams) -> dict[str, pa.Array | Array]:
     """Each category's score and the place behind it, and the distinct terms and blocked sites that were found."""
     detector, block_lists, classifiers = tools(params)
-    texts = joined(documents)
+    texts = _judged_texts(documents)
     scores, places, terms = detector(texts)
 
     def note(row: int, category: str, score: float, place: int) -> None:
@@ -82,6 +84,20 @@ def measure(documents: pa.Table, params: HarmParams) -> dict[str, pa.Array | Arr
     for i, category in enumerate(detector.categories):
         columns |= {f"_harm_score:{category}": scores[:, i], f"_harm_place:{category}": places[:, i]}
     return columns
+
+
+def _judged_texts(documents: pa.Table) -> pa.Array:
+    """A dialogue answers for its replies alone. The other turns become spaces, so that places stay true."""
+    roles = column(documents, "roles").flatten()
+    is_reply = pc.equal(roles, "reply").to_numpy(zero_copy_only=False)
+    if not is_reply.any():
+        return joined(documents)
+    parts, offsets = segments(documents), segment_offsets(documents)
+    is_answered = np.repeat(per_document(documents, is_reply, np.logical_or), np.diff(offsets))
+    is_asked = is_answered & pc.is_in(roles, pa.array(["system", "prompt"])).to_numpy(zero_copy_only=False)
+    spaces = pc.binary_repeat(pa.scalar(" ", parts.type), pc.utf8_length(parts).to_numpy() * is_asked)
+    turns = pa.ListArray.from_arrays(offsets, pc.if_else(is_asked, spaces, parts))
+    return joined(pa.table({"segments": turns}))
 
 
 def _urls(documents: pa.Table) -> list[str]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from taojin.store import fields
 from taojin.store.documents import where_changed
 from taojin.text.compiled import Array
+from taojin.text.pii.json_texts import keep_valid
 
 Mask = Callable[[pa.Array], tuple[pa.Array, Array]]
 Rewrite = Callable[[str], str]
@@ -31,6 +32,13 @@ _KEY = re.compile(
     r"[_ -]?(?:number|num|no|id|号码?)?s?\d?\Z",
     re.IGNORECASE,
 )
+# The cue also holds for the members of an object, but for those that are named as something else.
+_OTHER_KEY = re.compile(
+    r"(?:time|timestamp|date|_at|created|updated|count|views|price|amount|size|level|sales|model|sku"
+    r"|时间|日期|价格|[数销]量|型号)\Z",
+    re.IGNORECASE,
+)
+_BYTES = (pa.binary(), pa.large_binary(), pa.binary_view())
 _LONGEST_KEY = 40
 
 
@@ -51,9 +59,15 @@ def _cue(key: object) -> str:
     return list(_CUES)[match.lastindex - 1] if match and match.lastindex else ""
 
 
+def _member_cue(key: object, outer: str) -> str:
+    return _cue(key) or ("" if outer and _OTHER_KEY.search(str(key)) else outer)
+
+
 def _may_hold_values(kind: pa.DataType) -> bool:
     if pa.types.is_dictionary(kind):
         return _may_hold_values(kind.value_type)
+    if kind in _BYTES:
+        return True
     inner = (kind.field(i) for i in range(kind.num_fields))
     return kind == fields.JSON or fields.is_text(kind) or any(_cue(f.name) or _may_hold_values(f.type) for f in inner)
 
@@ -86,18 +100,27 @@ def _taking(results: Iterator[str]) -> Rewrite:
 def _rewrite(value: Any, cue: str, rewrite: Rewrite, is_json: bool) -> Any:
     """`value` with every string in it rewritten. Outside JSON, the types and a struct's keys must stay."""
     if isinstance(value, str):
-        return rewrite(cue + value).removeprefix(cue)
+        masked = rewrite(cue + value).removeprefix(cue)
+        return keep_valid(value, masked) if cue else masked  # behind its cue, it did not look like JSON
+    if isinstance(value, bytes):
+        try:
+            text = value.decode()
+        except UnicodeDecodeError:  # a picture or the like
+            return value
+        return _rewrite(text, cue, rewrite, is_json).encode()
     if isinstance(value, list):
         return [_rewrite(item, cue, rewrite, is_json) for item in value]
     if isinstance(value, tuple):  # an entry of an Arrow map
-        return _rewrite(value[0], "", rewrite, is_json), _rewrite(value[1], _cue(value[0]), rewrite, is_json)
+        return _rewrite(value[0], "", rewrite, is_json), _rewrite(
+            value[1], _member_cue(value[0], cue), rewrite, is_json
+        )
     if isinstance(value, dict):
         members: dict[str, Any] = {}
         for key, member in value.items():
             new_key = rewrite(key) if is_json else key
             if new_key in members:  # two keys became one placeholder
                 new_key = f"{new_key} {len(members) + 1}"
-            members[new_key] = _rewrite(member, _cue(key), rewrite, is_json)
+            members[new_key] = _rewrite(member, _member_cue(key, cue), rewrite, is_json)
         return members
     if cue and isinstance(value, int | float) and value % 1 == 0:
         digits = str(int(value))

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from taojin.paths import locate
 from taojin.stages.base import extra_version
+from taojin.stages.safety.personal.answers import spare_answers
 from taojin.stages.safety.personal.fields import mask_field
 from taojin.stages.safety.personal.params import PiiParams
 from taojin.stages.verdicts import Verdicts
@@ -26,6 +27,7 @@ def measure(documents: pa.Table, params: PiiParams) -> dict[str, pa.Array]:
     """The edits, and a count per kind. Names have one only when they are sought."""
     mask = partial(_mask, params)
     masked, per_segment = mask(segments(documents))
+    masked = spare_answers(documents, masked, per_segment)
     edits, counts = {"segments": edited_segments(documents, masked)}, per_document(documents, per_segment)
     for name in field_names(documents.schema):
         if edit := mask_field(column(documents, name), name.removeprefix(FIELD), mask):
