@@ -74,7 +74,8 @@ def _street_follows(data: Array, at: int, end: int) -> bool:
     """Whether one of the next words starts as street or road does, in small letters."""
     last, spaces = 0, 0
     for place in range(at, min(at + _LONGEST_STREET_NAME + 4, end)):
-        last, spaces = (last << 8 | np.int64(data[place])) & 0xFFFFFFFFFF, spaces + (data[place] == _SPACE)
+        last = (last << 8 | np.int64(data[place])) & 0xFFFFFFFFFF  # type: ignore[assignment]
+        spaces += data[place] == _SPACE
         if spaces > 3 or data[place] >= 0x80:
             break
         if last >> 32 == _SPACE and last & 0xFFFFFFFF in _STREET_STARTS:

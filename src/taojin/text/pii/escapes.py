@@ -25,7 +25,7 @@ def _hexadecimal(data: Array, at: int, end: int) -> int:
         digit, letter = np.int64(data[place]) - 0x30, (np.int64(data[place]) | 0x20) - 0x61
         if not (0 <= digit < 10 or 0 <= letter < 6):
             return _NO_ESCAPE
-        number = 16 * number + (digit if digit < 10 else 10 + letter)
+        number = 16 * number + (digit if digit < 10 else 10 + letter)  # type: ignore[assignment]
     return number
 
 
@@ -49,7 +49,7 @@ def _next_escape(data: Array, at: int, end: int) -> tuple[int, int, int]:
             break
         sign = data[at]
         if sign in (_QUOTE, _SLASH):
-            return start, at + 1, np.int64(sign)
+            return start, at + 1, np.int64(sign)  # type: ignore[return-value]
         if sign in (_N, _R, _T, _B, _F):
             return start, at + 1, 0x09 if sign == _T else 0x0A
         stop = at + (5 if sign == _U else 3)
