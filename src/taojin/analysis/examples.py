@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from taojin.store.documents import joined
 from taojin.store.parquet import column
 from taojin.store.run import Version
+from taojin.store.shard import kept
 
 Grouping = Callable[[pa.Table], pa.Array]
 """From a shard's verdicts and measurements to each document's group, or null to leave it out."""
@@ -40,6 +41,8 @@ def draw(version: Version, grouping: Grouping, count: int, seed: int = 0) -> dic
     rng, shards = np.random.default_rng(seed), list(version.shards())
     drawn: dict[str, list[tuple[float, int, int, dict[str, Any]]]] = defaultdict(list)
     for shard in shards:
+        if grouping is by_reason and kept(shard.verdicts(version.stage)).all():
+            continue
         signals = shard.signals(version.stage).append_column("_edited", shard.measured(version.stage, "_edited")[0])
         groups, lots = grouping(signals), rng.random(len(signals))
         for group in groups.unique().drop_null().to_pylist():

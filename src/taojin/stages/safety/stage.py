@@ -13,7 +13,7 @@ from taojin.store.manifest import Step
 
 class Safety(ShardStage[SafetyParams]):
     name = "safety"
-    libraries = ("chardet", "fasttext-wheel", "opencc", "regex")
+    libraries = ("chardet", "fasttext-wheel", "google-re2", "opencc", "regex")
     detectors = ("harm", "language", "names", "pii")
     models = ("harm.npz", *masking.MODELS)
     reasons: ClassVar[dict[str, str]] = judging.REASONS | masking.REASONS

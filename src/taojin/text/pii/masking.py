@@ -1,11 +1,11 @@
 """Replace personal data by placeholders: windows first, then RE2 on the windows, then Python on what is left."""
 
-from collections.abc import Collection, Iterator
-from functools import partial
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import re2
 
 from taojin.text.compiled import Array
 from taojin.text.pii.clues import class_table
@@ -15,6 +15,8 @@ from taojin.text.pii.kinds import IN_TURN, KINDS, TABLE, find_values
 from taojin.text.pii.placeholders import Value, replace, replace_all
 from taojin.text.pii.windows import find_windows
 from taojin.text.utf8 import from_buffers
+
+Hint = Callable[[bytes], object]
 
 
 def mask(text: str, kinds: Collection[str] = KINDS) -> str:
@@ -59,12 +61,20 @@ def _hinted_windows(data: Array, offsets: Array) -> Iterator[tuple[list[int], st
     windows = find_windows(data, offsets, fold_table(), class_table())
     if len(windows) == 0:
         return
-    folded = from_buffers(*fold_windows(data, windows, fold_table()))
-    hinted: dict[int, list[str]] = {}
-    for kind in IN_TURN:
-        if len(clued := np.flatnonzero(windows[:, 3] & TABLE[kind].clues)):
-            hits = pc.match_substring_regex(folded.take(clued), TABLE[kind].finder.hint, ignore_case=True)
-            for index in clued[hits.to_numpy(zero_copy_only=False)].tolist():
-                hinted.setdefault(index, []).append(kind)
-    for index in sorted(hinted):
-        yield windows[index, :3].tolist(), folded[index].as_py(), tuple(hinted[index])
+    folded = from_buffers(*fold_windows(data, windows, fold_table())).cast(pa.large_binary()).to_pylist()
+    for (*place, clues), text in zip(windows.tolist(), folded, strict=True):
+        if hinted := tuple(kind for kind, hint in _hints(clues) if hint(text)):
+            yield place, text.decode(), hinted
+
+
+@cache
+def _hints(clues: int) -> list[tuple[str, Hint]]:
+    return [(kind, _hint(kind)) for kind in IN_TURN if clues & TABLE[kind].clues]
+
+
+@cache
+def _hint(kind: str) -> Hint:
+    """Kept for the life of the process: RE2 builds its automaton as it goes, and Arrow would start anew each call."""
+    options = re2.Options()
+    options.case_sensitive, options.never_capture = False, True
+    return re2.compile(TABLE[kind].finder.hint.encode(), options).search
