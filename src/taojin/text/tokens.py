@@ -23,6 +23,7 @@ _LAST = 1 << 24
 _IS_CJK = regex.compile(r"[[\p{Han}\p{Hiragana}\p{Katakana}\uac00-\ud7af\u30fc]&&[\p{L}\p{N}]]", regex.V1).match
 _IS_LETTER = regex.compile(r"[\p{L}\p{M}--\p{Variation_Selector}--\p{Me}]", regex.V1).match
 
+_SMALL_A, _SMALL_Z = b"az"
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -120,7 +121,11 @@ def tokenize(data: Array, start: int, stop: int, table: Array, tokens: Tokens) -
                 continue
         kind = entry >> _KIND_SHIFT & 3
         if kind in (DIGIT, LETTER):
-            word, length, word_kind, word_end = combine(word, entry & CHARACTER), length + 1, max(word_kind, kind), at
+            word, length, word_kind = combine(word, entry & CHARACTER), length + 1, max(word_kind, kind)
+            # The rest of an ASCII word needs no decoding and none of the checks above.
+            while at < stop and not pending and _SMALL_A <= data[np.uint64(at)] <= _SMALL_Z:
+                word, length, word_kind, at = combine(word, data[np.uint64(at)]), length + 1, LETTER, at + 1
+            word_end = at
             continue
         if length:
             hashes[count], kinds[count], lengths[count], ends[count] = word, word_kind, length, word_end
