@@ -18,6 +18,7 @@ from taojin.store.shard import Shard
 class Export(Stage[ExportParams]):
     name = "export"
     libraries = ("pyarrow",)
+    detectors = ("pii",)  # the data card masks the names of files
 
     def run(self, job: Job, step: Step, previous: StageManifest) -> None:
         folder, began = job.folder, job.pool.cpu_seconds()
