@@ -19,7 +19,7 @@ from taojin.store import cache
 from taojin.store.documents import apply_edits, lengths
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import Cost, Counts, ShardKeys, StageManifest, Step
-from taojin.store.parquet import write_table
+from taojin.store.parquet import columns_of, write_table
 from taojin.store.shard import Shard, count, kept, was_edited
 from taojin.text.compiled import Array
 
@@ -134,9 +134,8 @@ def _measure(stage: ShardStage[Any], shard: Shard, findings: Any) -> pa.Table:
     )
     if edited.any():
         chars[edited] = lengths(apply_edits(documents.select(["segments"]), measured, edited))
-    columns = {name: measured[name] for name in measured.column_names}
     needs = {f"_{need}": documents[need] for need in stage.needs}
-    table = pa.table({"row": documents["row"], "_chars": chars, "_edited": edited, **needs, **columns})
+    table = pa.table({"row": documents["row"], "_chars": chars, "_edited": edited, **needs, **columns_of(measured)})
     return shard.hold(shard.folder.measured(stage.name, shard.index), table)
 
 

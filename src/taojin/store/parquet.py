@@ -46,3 +46,7 @@ def column(table: pa.Table, name: str) -> pa.Array:
     """A column as one array, copied only if it is in several chunks."""
     chunks = table[name]
     return chunks.chunk(0) if chunks.num_chunks == 1 else chunks.combine_chunks()
+
+
+def columns_of(table: pa.Table) -> dict[str, pa.ChunkedArray]:
+    return dict(zip(table.column_names, table.columns, strict=True))

@@ -20,6 +20,7 @@ from taojin.stages.dedup.precedence import precedence
 from taojin.stages.dedup.selection import first_copies
 from taojin.stages.dedup.semantic import find_paraphrases
 from taojin.stages.section import Limit
+from taojin.store.parquet import columns_of
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
@@ -95,14 +96,10 @@ class Dedup(CorpusStage[DedupParams]):
         for part, rows in zip(batch.parts, batch.ranges(), strict=True):
             runs = names.take(np.searchsorted(ends, fates.nearest[rows], "right"))
             table = fates.table(rows, params, ids, runs, cluster_sizes)
-            yield pa.table(_columns(table) | _columns(cuts.columns(part, rows))) if cuts else table
+            yield pa.table(columns_of(table) | columns_of(cuts.columns(part, rows))) if cuts else table
 
     def _find_copies(self, job: Job, corpus: Corpus, own: int, keys: Keys, order: Array, tokens: Array) -> Fates:
         first = first_copies(corpus.measured("_exact_low", np.uint64), corpus.measured("_exact_high", np.uint64), order)
         eligible = (first == np.arange(len(corpus))) & (tokens > 0)
         found = find_neighbours(job, corpus, own, keys, order, eligible, self.params.near)
         return Fates(first, found, self.params.near.threshold)
-
-
-def _columns(table: pa.Table) -> dict[str, pa.ChunkedArray]:
-    return dict(zip(table.column_names, table.columns, strict=True))

@@ -21,8 +21,7 @@ from taojin.stages.reading.discovery import discover
 from taojin.stages.routing import SPOKEN
 from taojin.store.documents import joined
 from taojin.store.folder import RunFolder
-from taojin.store.manifest import Fingerprint
-from taojin.store.parquet import column, read_table
+from taojin.store.parquet import column, columns_of, read_table
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
@@ -43,11 +42,8 @@ class Quality(CorpusStage[QualityParams]):
     def files(self) -> dict[str, Path]:
         return self._named_models() | neural.model_files(self.params.neural)
 
-    def fingerprint(self) -> Fingerprint:
-        fingerprint = super().fingerprint()
-        if self.params.neural.model:
-            fingerprint.libraries.update({name: extra_version(name, "neural") for name in neural.LIBRARIES})
-        return fingerprint
+    def extras(self) -> dict[str, str]:
+        return {name: extra_version(name, "neural") for name in neural.LIBRARIES} if self.params.neural.model else {}
 
     def measure(self, documents: pa.Table) -> pa.Table:
         return self._score(documents, SHIPPED)
@@ -136,7 +132,7 @@ def _sample(documents: pa.Table) -> Sample:
 
 
 def _beside(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
-    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+    return pa.table(columns_of(table) | columns)
 
 
 def _lasting(folder: RunFolder) -> Path:
