@@ -1,8 +1,6 @@
-"""Train the language model: `python training/language.py DATA DEBIAN`. docs/language.md says what the folders hold."""
+"""Train the language detector: `python -m training.language DATA DEBIAN`."""
 
-import argparse
 import gettext
-import json
 import random
 import re
 import tempfile
@@ -22,6 +20,7 @@ from taojin.text.language.model import DEFAULT_MODEL
 from taojin.text.language.tables import CANTONESE_MARKERS, HAN, SCRIPTS, prior
 from taojin.text.language.windows import cut_windows
 from taojin.text.utf8 import buffers
+from training.common import argument_parser, read
 
 SEED = 0
 HELD_OUT = 200  # the last sentences of each NTREX language and of the Cantonese treebank, kept for measuring
@@ -29,13 +28,7 @@ MAX_MESSAGES = 14000  # common languages get more text, so that their rare words
 CARELESS = 0.15  # the share of examples spelt as on a keyboard that lacks the language's letters
 ONLY_IN_DEBIAN = ("as", "eo", "la")
 LEFT_OUT = ("mey", "shi")  # NTREX's Hassaniya and Tachelhit are hard to tell from Standard Arabic
-
 Texts = dict[str, list[str]]
-
-
-def read(path: Path) -> list[dict[str, str]]:
-    with pa.input_stream(f"{path}.jsonl.zst") as file:
-        return [json.loads(line) for line in file.read().splitlines()]
 
 
 def first_half(path: Path) -> list[str]:
@@ -158,10 +151,8 @@ def examples(texts: Texts, rng: random.Random) -> Iterator[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder that holds training/ and corpora/")
+    parser = argument_parser(__doc__)
     parser.add_argument("debian", type=Path, help="unpacked Debian packages with translations")
-    parser.add_argument("--out", type=Path, default=DEFAULT_MODEL)
     arguments = parser.parse_args()
     if not any(arguments.debian.rglob("*.mo")):
         parser.error(f"{arguments.debian} holds no .mo files")
@@ -188,8 +179,9 @@ def main() -> None:
         )
     # No cutoff: a pruned model looks every n-gram up in a second table, which is slower.
     model.quantize(dsub=2, qnorm=True)
-    model.save_model(str(arguments.out))
-    print(f"{len(lines)} examples, {len(model.labels)} labels, {arguments.out.stat().st_size} bytes")
+    out = arguments.out / DEFAULT_MODEL.name
+    model.save_model(str(out))
+    print(f"{len(lines)} examples, {len(model.labels)} labels, {out.stat().st_size} bytes")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,15 @@
-"""Count characters in sound and in garbled text: `python training/mojibake.py DATA`."""
+"""Count characters in sound and in garbled text: `python -m training.mojibake DATA`."""
 
-import argparse
-import json
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 import opencc
-import pyarrow as pa
 
 from taojin.stages.normalize.likelihood import MODEL, code_points
 from taojin.text.compiled import Array
+from training.common import argument_parser, read
 
 PLANE = 0x10000
 RAREST = 2.0**-21  # about one in the largest sample
@@ -27,11 +25,6 @@ MISREADINGS = (
     ("gb18030", "utf-8"),
     ("cp950", "latin-1"),
 )
-
-
-def read(path: Path) -> list[dict[str, str]]:
-    with pa.input_stream(f"{path}.jsonl.zst") as file:
-        return [json.loads(line) for line in file.read().splitlines()]
 
 
 def sample(data: Path, name: str) -> str:
@@ -70,10 +63,8 @@ def misread(texts: list[str]) -> Iterator[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    data = parser.parse_args().data
-    chinese, others = chinese_samples(data), list(other_samples(data))
+    arguments = argument_parser(__doc__).parse_args()
+    chinese, others = chinese_samples(arguments.data), list(other_samples(arguments.data))
     sound = highest_frequencies(chinese + others) + RAREST
     garbled = highest_frequencies(misread(chinese)) + RAREST / 4  # a character seen nowhere speaks for sound text
     evidence = np.log2(garbled / sound).round().clip(-MAX_EVIDENCE, MAX_EVIDENCE)
@@ -81,7 +72,8 @@ def main() -> None:
     evidence[ord("０") : ord("ｚ") + 1] = np.minimum(evidence[ord("０") : ord("ｚ") + 1], 0)  # common in older text
     # English apostrophes read as GBK tell as much, but the samples of Chinese lack them.
     evidence[code_points("’s’t’re’ve’ll’m’d".encode().decode("gb18030").translate(dict.fromkeys(b"el")))] = MAX_EVIDENCE
-    np.savez_compressed(MODEL, bits=(-np.log2(sound)).round().astype(np.int8), evidence=evidence.astype(np.int8))
+    bits = (-np.log2(sound)).round().astype(np.int8)
+    np.savez_compressed(arguments.out / MODEL.name, bits=bits, evidence=evidence.astype(np.int8))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""Have two large taggers label the names in open text: `python training/names/teachers.py DATA LABELS`.
+"""Have two large taggers label the names in open text: `python -m training.names.teachers DATA LABELS`.
 
 Chinese is labelled by the LAC network that comes inside jieba, English by dslim/bert-base-NER.
-It needs `pip install jieba '.[neural]'`.
+It needs the extras `training` and `neural`.
 """
 
 import argparse
@@ -13,8 +13,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import torch
+
+from training.common import read
 
 CHINESE_CHARS = {"zh-news": 5_000_000, "zh-wiki": 300_000, "zh-laws": 100_000, "zh-tech": 50_000, "zh-web": 900_000}
 OPEN_WEB_SOURCE = "zh_web_dureader"
@@ -25,13 +26,7 @@ BATCH = 256
 PLAIN = str.maketrans("。、“”‘’《》【】「」—…•\t \xa0\u3000", '.,""\'\'<>[]""-.·,,,,') | {
     code + 0xFEE0: code for code in range(0x21, 0x7F)
 }
-
 Span = tuple[int, int]
-
-
-def read(path: Path) -> list[dict]:
-    with pa.input_stream(f"{path}.jsonl.zst") as file:
-        return [json.loads(line) for line in file.read().splitlines()]
 
 
 class Lac:

@@ -1,10 +1,8 @@
-"""Train the harm classifier: `python training/harm.py DATA`. docs/harm.md says what the folder holds.
+"""Train the harm classifier: `python -m training.harm DATA`.
 
-It needs scikit-learn. Only the first half of each corpus is read, so that the second stays unseen.
+Only the first half of each corpus is read, so that the second stays unseen.
 """
 
-import argparse
-import json
 import random
 import re
 import sysconfig
@@ -20,23 +18,19 @@ from sklearn.linear_model import LogisticRegression
 
 from taojin.text.harm.classifier import MODEL, UNIT, damping, features, window_end
 from taojin.text.harm.lists import CATEGORIES, lines, shipped_terms
-from taojin.text.harm.symbols import read, reading_table, room_for
+from taojin.text.harm.symbols import read as read_symbols
+from taojin.text.harm.symbols import reading_table, room_for
 from taojin.text.harm.terms import BUCKETS
 from taojin.text.utf8 import buffers
+from training.common import argument_parser, read
 
 SEED = 0
-PHRASES = Path(__file__).with_suffix("")
+PHRASES = Path(__file__).parent
 ORDINARY = ("zh-news", "zh-laws", "zh-wiki", "zh-hant-wiki", "zh-poetry", "zh-tech", "en-articles", "ja-wiki")
 POSTS = 5000  # made up per category
 EASY, HARD = 90_000, 20_000  # ordinary windows: drawn at random, then those that a first model likes least
 ADVERTISED = CATEGORIES[:4]
-
 rng = random.Random(SEED)
-
-
-def rows(path: Path) -> list[dict[str, Any]]:
-    with pa.input_stream(path if path.suffix else f"{path}.jsonl.zst") as file:
-        return [json.loads(line) for line in file.read().splitlines()]
 
 
 def phrases(name: str, chinese: bool) -> list[str]:
@@ -60,15 +54,15 @@ def made_up(name: str, count: int, filler: list[str]) -> Iterator[str]:
 
 def labelled_posts(data: Path) -> Iterator[tuple[str, str | None, float]]:
     """Text, category and weight. The large sets weigh less, or their topics would pass for abuse."""
-    for row in rows(data / "training/harm-zh-cold"):
+    for row in read(data / "training/harm-zh-cold"):
         if row["split"] != "test":
             yield row["text"], "abuse" if row["label"] else None, 0.15 if row["label"] else 0.6
-    for row in rows(data / "training/harm-en-davidson"):
+    for row in read(data / "training/harm-en-davidson"):
         text = re.sub(r"&#?\w+;|@\w+|http\S+|\bRT\b", " ", row["text"])
         yield text, "abuse" if row["label"] else None, 0.15 if row["label"] else 0.6
-    for row in rows(data / "training/harm-en-hatecheck"):
+    for row in read(data / "training/harm-en-hatecheck"):
         yield row["text"], "abuse" if row["label"] else None, 0.4
-    for row in rows(data / "training/harm-en-moderation"):
+    for row in read(data / "training/harm-en-moderation"):
         flags = {"S": "pornography", "V": "violence", "H": "abuse", "HR": "abuse"}
         category = next((name for flag, name in flags.items() if row["flags"].get(flag)), None)
         if category or not row["label"]:
@@ -76,9 +70,9 @@ def labelled_posts(data: Path) -> Iterator[tuple[str, str | None, float]]:
 
 
 def ordinary_texts(data: Path) -> Iterator[str]:
-    sets = [rows(data / "corpora" / name) for name in ORDINARY]
-    sets += [rows(path) for path in sorted(data.glob("training/machine-*.zst"))]
-    sets.append([row for row in rows(data / "corpora/zh-web") if "dureader" in row["id"].lower()])
+    sets = [read(data / "corpora" / name) for name in ORDINARY]
+    sets += [read(path) for path in sorted(data.glob("training/machine-*.zst"))]
+    sets.append([row for row in read(data / "corpora/zh-web") if "dureader" in row["id"].lower()])
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     sets.append([{"text": path.read_text(encoding="utf-8")} for path in library])
     return (row["text"] for each in sets for row in each[: len(each) // 2])
@@ -90,7 +84,7 @@ def _windows(data, offsets, table):
     marks = np.zeros(BUCKETS, np.bool_)
     ends, owners, scales, size = [0], [0], [0.0], 0
     for text in range(len(offsets) - 1):
-        count, stop = read(data, offsets[text], offsets[text + 1], table, room), 0
+        count, stop = read_symbols(data, offsets[text], offsets[text + 1], table, room), 0
         while stop < count:
             start, stop = stop, window_end(room.breaks, stop, count)
             size += features(room.shapes, start, stop, marks, buckets[size:])
@@ -116,8 +110,9 @@ def quantised(weights: np.ndarray) -> np.ndarray:
     return np.clip(np.round(weights / UNIT), -127, 127).astype(np.int8)
 
 
-def main(data: Path) -> None:
-    posts = list(labelled_posts(data))
+def main() -> None:
+    arguments = argument_parser(__doc__).parse_args()
+    posts = list(labelled_posts(arguments.data))
     clauses = [each for text, name, _ in posts if not name for each in re.findall("[一-鿿]{4,12}", text)]
     for name in CATEGORIES:
         posts += [(text, name, 1.0) for text in made_up(name, POSTS, clauses)]
@@ -128,7 +123,7 @@ def main(data: Path) -> None:
     # Not every window of a long harmful post is harmful.
     weights = np.array(weights)[owners] / np.where(kinds < 0, 1, np.sqrt(np.bincount(owners)[owners]))
 
-    ordinary, _ = windows(list(ordinary_texts(data)))
+    ordinary, _ = windows(list(ordinary_texts(arguments.data)))
     chosen = np.array(rng.sample(range(ordinary.shape[0]), EASY))
     for _ in range(2):
         labels, all_weights = np.append(kinds >= 0, np.zeros(len(chosen))), np.append(weights, np.ones(len(chosen)))
@@ -138,10 +133,9 @@ def main(data: Path) -> None:
     harmful = kinds >= 0
     heads = [fit(matrix[harmful], kinds[harmful] == kind, weights[harmful]) for kind in range(len(CATEGORIES))]
     by_kind = quantised(np.array([head.coef_[0] for head in heads]))
-    np.savez_compressed(MODEL, harm=quantised(harm.coef_[0]), kinds=by_kind, bias=harm.intercept_[0])
+    path = arguments.out / MODEL.name
+    np.savez_compressed(path, harm=quantised(harm.coef_[0]), kinds=by_kind, bias=harm.intercept_[0])
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    main(parser.parse_args().data)
+    main()
