@@ -38,6 +38,14 @@ class Workbench:
     def metrics(self) -> Path:
         return self.root / "reports" / "metrics.json"
 
+    @property
+    def database(self) -> Path:
+        return self.home / "mlflow.db"
+
+    @property
+    def artifacts(self) -> Path:
+        return self.home / "mlartifacts"
+
     def folder(self, name: str = WORKBENCH_RUN) -> RunFolder:
         return RunFolder(self.root / name, shared=self.home / name)
 

@@ -8,6 +8,8 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from taojin.analysis import figures
+from taojin.analysis.html import Html
 from taojin.analysis.metrics import metrics
 from taojin.analysis.report import write_report
 from taojin.analysis.views.base import View
@@ -20,6 +22,7 @@ from taojin.stages.pipeline import STAGES, run_stages
 from taojin.stages.safety.personal.masking import names_model
 from taojin.store.folder import WORKBENCH_RUN
 from taojin.store.run import Run
+from taojin.text.compiled import start_compiler
 from taojin.text.excerpt import set_name_masking
 from taojin.workbench.bench import UNDER_RUNNER, Workbench
 
@@ -51,6 +54,15 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
         with replacing(bench.metrics) as partial:
             partial.write_text(json.dumps(metrics(run), indent=2) + "\n")
     return RunView(run) if name in ("export", "report") else _view(name)(run.version(name))
+
+
+def warm_up() -> None:
+    """Do once what every notebook would otherwise do again on its first kernel, excerpt, table and figure."""
+    start_compiler()
+    Html("pairs", [("13800000000 a@example.com", 1)], "", "")
+    figures.bars({"淘金": 1}, "").render("png")
+    for stage in STAGES:
+        _view(stage)
 
 
 def _view(stage: str) -> type[View]:

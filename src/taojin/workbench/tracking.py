@@ -1,13 +1,20 @@
-"""One MLflow run per variant, in a SQLite file at the workbench's root."""
+"""The last DVC stage: one MLflow run per variant, in a SQLite file at the workbench's root."""
 
 import json
 import logging
 import os
 import time
 
-from filelock import FileLock
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param
+from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+from taojin.analysis.summary import summary
 from taojin.hashing import hash_values
+from taojin.paths import replacing
 from taojin.stages.base import SCORES
 from taojin.stages.section import flatten
 from taojin.store.run import Run
@@ -17,23 +24,39 @@ from taojin.workbench.bench import Workbench
 EXPERIMENT = "taojin"
 _VALUE_CHARS = 2000
 
+for _noisy in ("mlflow", "alembic"):
+    logging.getLogger(_noisy).setLevel(logging.WARNING)
+
+
+def finish(bench: Workbench) -> None:
+    """A stage that DVC restores from its cache runs no code, so logging waits for this step, which always runs."""
+    run = Run(bench.folder())
+    log_run(bench, run)
+    print(f"\n{summary(run, bench.report)}\n")
+    if notice := bench.unread_raw_data():
+        print(f"NOTE: {notice}\n")
+
+
+def create_database(bench: Workbench) -> None:
+    """MLflow takes seconds to make its tables, and cannot open a database whose making was cut short."""
+    with _lock(bench):
+        if not bench.database.exists():
+            with replacing(bench.database) as partial:
+                SqlAlchemyStore(f"sqlite:///{partial}", bench.artifacts.as_uri()).engine.dispose()
+
+
+def _lock(bench: Workbench) -> FileLock:
+    """Queued experiments may finish together."""
+    return FileLock(f"{bench.database}.lock")
+
 
 def log_run(bench: Workbench, run: Run) -> None:
-    os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
-    from mlflow import MlflowClient
-    from mlflow.entities import Metric, Param
-
-    for noisy in ("mlflow", "alembic"):
-        logging.getLogger(noisy).setLevel(logging.WARNING)
+    create_database(bench)
     version = run.manifest.version
-    with FileLock(bench.home / "mlflow.db.lock"):  # queued experiments may finish together
-        client = MlflowClient(f"sqlite:///{bench.home / 'mlflow.db'}")
+    with _lock(bench):
+        client = MlflowClient(f"sqlite:///{bench.database}")
         found = client.get_experiment_by_name(EXPERIMENT)
-        experiment = (
-            found.experiment_id
-            if found
-            else client.create_experiment(EXPERIMENT, (bench.home / "mlartifacts").as_uri())
-        )
+        experiment = found.experiment_id if found else client.create_experiment(EXPERIMENT, bench.artifacts.as_uri())
         if found and found.lifecycle_stage == "deleted":
             client.restore_experiment(experiment)
         for earlier in client.search_runs([experiment], f"tags.version = '{version}'"):
