@@ -10,55 +10,69 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import UserProvidedCacheLocator
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
+from numba.core.runtime import rtsys
 
-from taojin.hashing import PACKAGE, hash_source, hash_values
+from taojin.hashing import PACKAGE, hash_values
 from taojin.paths import replacing, user_cache
+from taojin.text.reach import hash_reachable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Array = np.ndarray[Any, Any]
 
 
 @functools.cache
-def _source_hash(folder: Path) -> str:
-    return hash_source([folder])
+def _cache_folder(source: str) -> Path:
+    """numba freezes callees and constants into a kernel, so all that its module can reach names its cache."""
+    # This module's own imports only find and write the cache.
+    return user_cache() / hash_reachable(Path(source), PACKAGE, leaf=Path(__file__))
 
 
-def _cache_folder(function: Callable[..., Any]) -> Path:
-    """A kernel may call kernels in its own folder and in `text`, so both name its cache."""
-    own = Path(inspect.getfile(function)).parent
-    return user_cache() / hash_values(_source_hash(own), _source_hash(PACKAGE / "text"))
+def _kernel_folder(source: str) -> Path:
+    return _cache_folder(source) / ("checked" if numba.config.BOUNDSCHECK else "fast")
 
 
-def _variant() -> str:
-    return "checked" if numba.config.BOUNDSCHECK else "fast"
-
-
-class SourceHashLocator(UserProvidedCacheLocator):  # type: ignore[misc]
+class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
     """numba's own cache misses edits to a callee in another file, and starts empty in every DVC experiment."""
 
     def __init__(self, py_func: Callable[..., Any], py_file: str) -> None:
         super().__init__(py_func, py_file)
-        self._cache_path = str(_cache_folder(py_func) / _variant())
+        self._cache_path = str(_kernel_folder(py_file))
 
     @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "SourceHashLocator":
+    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "_Locator":
         return cls(py_func, py_file)
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    _impl_class = type("_Impl", (CompileResultCacheImpl,), {"_locator_classes": [_Locator]})
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        """numba would first import its whole compiler, and SciPy with it. Compiled code needs only the runtime."""
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` with numba on first use. It checks no bounds, except under the tests."""
-    usual = numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{SourceHashLocator.__name__}"
-    try:
-        return cast(Function, numba.njit(cache=True, error_model="numpy")(function))
-    finally:
-        numba.config.CACHE_LOCATOR_CLASSES = usual
+    return _compile(function, counts_references=True)
+
+
+def lean(function: Function) -> Function:
+    """A kernel that neither makes nor returns an array. It counts no references, which can take a fifth of the time."""
+    return _compile(function, counts_references=False)
+
+
+def _compile(function: Function, counts_references: bool) -> Function:
+    compiled = numba.njit(error_model="numpy", _nrt=counts_references)(function)
+    compiled._cache = _Cache(function)
+    return cast(Function, compiled)
 
 
 def inline(function: Function) -> Function:
-    """Compile a small helper into each kernel that calls it, which spares the reference counting of its arrays."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    """A small `lean` function that only kernels call, and that is compiled into each of them."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
 
 
 def stored_table(*libraries: str) -> Callable[[Function], Function]:
@@ -69,7 +83,7 @@ def stored_table(*libraries: str) -> Callable[[Function], Function]:
         @functools.wraps(build)
         def load(*arguments: object) -> Array:
             key = hash_values(arguments, [version(name) for name in libraries], unicodedata.unidata_version)
-            path = _cache_folder(build) / f"{build.__name__}-{key}.npy"
+            path = _cache_folder(inspect.getfile(build)) / f"{build.__name__}-{key}.npy"
             if not path.exists():
                 with replacing(path) as partial, partial.open("wb") as file:
                     np.save(file, build(*arguments))
@@ -87,6 +101,6 @@ def _nothing() -> None:
 
 def start_compiler() -> bool:
     """Set numba up now, so that forked workers inherit it. Return whether the kernels have yet to be compiled."""
-    is_first_time = not _cache_folder(start_compiler).joinpath(_variant()).exists()
+    is_first_time = not _kernel_folder(__file__).exists()
     _nothing()
     return is_first_time

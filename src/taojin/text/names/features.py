@@ -58,7 +58,7 @@ def _look_up(sentence: Sentence, size: int, lexicon: Array, known: Array) -> Non
                     known[inner, 3] = max(known[inner, 3], word)
 
 
-@inline
+@kernel
 def new_features() -> tuple[Array, Array]:
     """Room for `describe`."""
     return np.zeros((LONGEST + 2 * MARGIN, 4), np.uint64), np.zeros((LONGEST, FEATURES), np.int32)

@@ -43,7 +43,7 @@ def tables() -> tuple[Array, Array]:
     return flag_table(*_CLASSES), folding_table()
 
 
-@inline
+@kernel
 def new_sentence() -> Sentence:
     size = LONGEST + 2 * MARGIN
     return Sentence(
