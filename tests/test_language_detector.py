@@ -1,3 +1,4 @@
+import random
 import re
 import subprocess
 import sys
@@ -15,7 +16,8 @@ from taojin.text.language import alphabet as flags
 from taojin.text.language.codes import language_code
 from taojin.text.language.detector import detect_languages
 from taojin.text.language.histogram import histogram
-from taojin.text.language.model import DEFAULT_MODEL, known_languages
+from taojin.text.language.model import DEFAULT_MODEL, known_languages, load_model
+from taojin.text.language.prediction import ask_library, predictor
 from taojin.text.language.tables import HAN, JAPANESE, KOREAN, LATIN, SCRIPTS
 from taojin.text.language.windows import LONGEST_WORD, cut_windows
 from taojin.text.utf8 import buffers
@@ -165,7 +167,7 @@ def test_the_histogram_matches_its_definition(text):
 
 def windows_of(text, count, letters):
     data, offsets = buffers(pa.array([text]))
-    return cut_windows(data, offsets[:1], offsets[1:], np.array([LATIN]), np.array([count]), letters).lines
+    return cut_windows(data, offsets[:1], offsets[1:], np.array([LATIN]), np.array([count]), letters).lines.to_pylist()
 
 
 @given(st.text("abZé 1,\n中я🙂", max_size=300), st.integers(1, 6), st.integers(1, 40))
@@ -234,14 +236,16 @@ def test_a_missing_or_cut_file_is_refused_in_one_line(tmp_path, size):
         detect(CHINESE, model=path)
 
 
-def test_imports_stay_light():
-    program = """if True:
-        import sys, taojin.text.language.model
-        assert "numba" not in sys.modules
-        import numpy as np
-        from taojin.text.language.detector import detect_languages
-        from taojin.text.utf8 import from_buffers
-        detect_languages(from_buffers(np.frombuffer(b"good morning", np.uint8), np.array([0, 12])))
-        assert "pandas" not in sys.modules
-    """
+def test_the_kernel_answers_as_the_library_does():
+    model, rng = load_model(), random.Random(0)
+    words = " ".join(text for text, _, _ in CASES).lower().split()
+    words += ["".join(rng.choices("aeiostnrüя金𠀀", k=rng.randint(1, 9))) for _ in range(3000)]
+    lines = pa.array(["", " ", *(" ".join(rng.choices(words, k=rng.randint(1, 9))) + " " for _ in range(2000))])
+    assert model.weights is not None
+    ours, theirs = predictor(model)(lines, 1, 0.3), ask_library(model.fasttext, lines, 1, 0.3)
+    assert np.column_stack(ours) == pytest.approx(np.column_stack(theirs), abs=1e-4)
+
+
+def test_parameters_load_without_numba():
+    program = "import sys, taojin.stages.params, taojin.text.language.model; assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)

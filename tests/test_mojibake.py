@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 import taojin
 from taojin.stages.normalize import suspects
+from taojin.stages.normalize.editor import normalize
 from taojin.stages.normalize.garbled import count_garbled
 from taojin.stages.normalize.likelihood import best_stretch
 from taojin.stages.normalize.mojibake import fix_mojibake
 from taojin.stages.normalize.params import NormalizeParams
-from taojin.stages.normalize.stage import normalize
 
 SIMPLIFIED = "傍晚的时候，我们沿着江边走回家，路灯一盏一盏亮了起来。"
 TRADITIONAL = "圖書館門前的廣場上，學生們正在舉辦重要的舊書交換活動。"

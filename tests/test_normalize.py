@@ -9,8 +9,8 @@ from ruamel.yaml import YAML
 
 import taojin
 from taojin.stages.normalize.characters import clean_characters
+from taojin.stages.normalize.editor import normalize
 from taojin.stages.normalize.params import NormalizeParams
-from taojin.stages.normalize.stage import normalize
 
 KNOWN = YAML(typ="safe", pure=True).load(CASES / "normalize.yaml")
 DIRT = [

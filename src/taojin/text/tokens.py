@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from taojin.text.compiled import Array, inline, kernel, stored_table
+from taojin.text.compiled import Array, inline, kernel, lean, stored_table
 from taojin.text.utf8 import CODE_POINTS, decode
 
 # What a folded character is.
@@ -102,7 +102,7 @@ def room_for(size: int) -> Tokens:
     )
 
 
-@kernel
+@lean
 def tokenize(data: Array, start: int, stop: int, table: Array, tokens: Tokens) -> int:
     """Fill `tokens` from the UTF-8 in `data[start:stop]`, and return how many there are."""
     hashes, kinds, lengths, ends = tokens

@@ -28,6 +28,28 @@ def from_buffers(data: Array, offsets: Array) -> pa.Array:
 
 
 @inline
+def is_continuation(byte: int) -> bool:
+    return byte & 0xC0 == 0x80
+
+
+@inline
+def character_start(data: Array, at: int, stop: int) -> int:
+    """The first byte from `at` on that starts a character, or `stop`."""
+    while at < stop and is_continuation(data[at]):
+        at += 1
+    return at
+
+
+@inline
+def previous_character(data: Array, at: int) -> int:
+    """The start of the character that ends just before `at`."""
+    at -= 1
+    while is_continuation(data[at]):
+        at -= 1
+    return at
+
+
+@inline
 def decode(data: Array, at: int) -> tuple[Any, int]:
     """The code point that starts at byte `at`, and the position after it."""
     i = np.uint64(at)  # an unsigned index spares numba's check for negative ones

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from taojin.text import blocks
 from taojin.text.characters import flag_table
-from taojin.text.compiled import Array, inline, kernel
-from taojin.text.utf8 import buffers, decode, from_buffers
+from taojin.text.compiled import Array, inline, kernel, lean
+from taojin.text.utf8 import buffers, decode, from_buffers, previous_character
 
 LONG = 900
 """Bytes. A longer line is neither boilerplate nor wrapped, so it is not read."""
@@ -43,6 +44,7 @@ _CLASSES = (
 )
 _SPACE, _TAB, _BAR, _BACKTICK, _TILDE = b" \t|`~"
 _CODE_ENDS = tuple(b"{}")
+_COLUMN_GAP = 3  # spaces
 
 
 class Layout(NamedTuple):
@@ -75,7 +77,7 @@ class Layout(NamedTuple):
 
 def lay_out(texts: pa.Array) -> Layout:
     data, offsets = buffers(texts)
-    breaks = np.flatnonzero(data[offsets[0] : offsets[-1]] == ord("\n")) + offsets[0]
+    breaks = _find_breaks(data, offsets[0], offsets[-1])
     lines = np.zeros(len(breaks) + len(texts), LINE)
     line_offsets = np.searchsorted(breaks, offsets) + np.arange(len(offsets))
     _describe_all(data, offsets, breaks, line_offsets, flag_table(*_CLASSES), lines)
@@ -83,6 +85,17 @@ def lay_out(texts: pa.Array) -> Layout:
 
 
 @kernel
+def _find_breaks(data: Array, start: int, stop: int) -> Array:
+    found, size = np.empty(stop - start, np.int64), 0  # pages that are never written to cost no memory
+    for at in range(start, stop, blocks.BLOCK):
+        breaks = blocks.equal(blocks.block_at(data, at, stop), ord("\n"))
+        while breaks:
+            found[size] = at + blocks.first(breaks)
+            size, breaks = size + 1, blocks.without_first(breaks)
+    return found[:size]
+
+
+@lean
 def _describe_all(data: Array, offsets: Array, breaks: Array, owned: Array, classes: Array, lines: Array) -> None:
     for segment in range(len(offsets) - 1):
         start, fence = offsets[segment], 0
@@ -119,28 +132,28 @@ def _trim(data: Array, start: int, stop: int, line: Any) -> None:
 
 @inline
 def _describe(data: Array, classes: Array, line: Any) -> None:
-    last = line.stop - 1
-    while data[last] & 0xC0 == 0x80:
-        last -= 1
+    last = previous_character(data, line.stop)
     line.opens, line.closes = classes[decode(data, line.first)[0]], classes[decode(data, last)[0]]
     if line.stop - line.first > LONG:
         line.width, line.verbatim = LONG, data[line.first] == _BAR
         return
     chars = wide = signs = digits = gaps = runs = tabs = 0
-    for at in range(np.uint64(line.first), np.uint64(line.stop)):  # without branches, so that it is vectorised
-        byte = data[at]
-        chars += byte & 0xC0 != 0x80
-        wide += byte >= 0xE3
-        signs += byte == 0xE2  # quotation marks, dashes and ellipses, which are wide in Chinese fonts
-        digits += (byte >= 0x30) & (byte <= 0x39)
-        gaps += byte == _SPACE
-        tabs += byte == _TAB
-    for at in range(np.uint64(line.first), np.uint64(max(line.stop - 2, line.first))):
-        runs += (data[at] == _SPACE) & (data[at + np.uint64(1)] == _SPACE) & (data[at + np.uint64(2)] == _SPACE)
+    for at in range(line.first, line.stop, blocks.BLOCK):
+        block = blocks.block_at(data, at, line.stop)
+        spaces = blocks.equal(block, _SPACE)
+        chars += min(line.stop - at, blocks.BLOCK) - blocks.count(blocks.between(block, 0x80, 0xBF))
+        wide += blocks.count(blocks.between(block, 0xE3, 0xFF))
+        signs += blocks.count(blocks.equal(block, 0xE2))  # quotation marks, dashes and ellipses: wide in Chinese fonts
+        digits += blocks.count(blocks.digits(block))
+        gaps += blocks.count(spaces)
+        tabs |= blocks.equal(block, _TAB)
+        for ahead in range(1, _COLUMN_GAP):
+            spaces &= blocks.equal(blocks.block_at(data, at + ahead, line.stop), _SPACE)
+        runs |= spaces
     wide += signs if wide else 0
     line.width, line.digits, line.gaps, line.wide = line.indent + chars + wide, digits, gaps, wide
-    line.columns = runs > 0
-    line.verbatim = tabs > 0 or data[line.first] == _BAR or data[last] in _CODE_ENDS
+    line.columns = runs != 0
+    line.verbatim = tabs != 0 or data[line.first] == _BAR or data[last] in _CODE_ENDS
 
 
 @inline

@@ -3,7 +3,7 @@
 import functools
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from taojin.text.compiled import Array
+from taojin.text.pattern_set import NOT_FOUND, LinePatterns, PatternSet
 
 KINDS = ("navigation", "share", "copyright", "cookie", "read_more", "credit", "furniture", "recurring", "custom")
 NONE = -1
@@ -39,26 +40,32 @@ def _any_of(patterns: Iterable[str]) -> str:
 
 def _whole(patterns: Iterable[str]) -> str:
     """Brackets and ornaments around the line do not count."""
-    return rf"(?i)^[\[(（【<«←▲▼△■●◆☆★↓+ ]*{_any_of(patterns)}[\])）】>»›→↓.。!！…~～+:： ]*$"
+    return rf"[\[(（【<«←▲▼△■●◆☆★↓+ ]*{_any_of(patterns)}[\])）】>»›→↓.。!！…~～+:： ]*"
 
 
-def found(texts: pa.Array, patterns: list[str]) -> Array:
-    """Whether any of the patterns is found in each text."""
+def found(texts: pa.Array, patterns: Sequence[str]) -> Array:
+    """Whether any of the user's patterns is found in each text."""
     if not patterns or not len(texts):
         return np.zeros(len(texts), bool)
     return pc.match_substring_regex(texts, _any_of(f"(?:{each})" for each in patterns)).to_numpy(zero_copy_only=False)
 
 
 def has_hint(texts: pa.Array, name: str) -> Array:
-    return found(texts, ["(?i)" + _any_of(word_lists()["hints"][name])])
+    return _hint(name).first_found(texts) != NOT_FOUND
 
 
 def known_kinds(texts: pa.Array) -> tuple[Array, Array]:
     """Each line's index in `KINDS` or `NONE`, and whether it is a lone label, which a heading could be too."""
-    kinds, is_label = np.full(len(texts), NONE, np.int8), np.zeros(len(texts), bool)
-    # One pattern for all kinds would outgrow RE2's automaton, and run ten times slower than these passes.
-    for name, patterns in word_lists()["known"].items():
-        matches = found(texts, [_whole(patterns)]) & (kinds == NONE)
-        kinds[matches] = KINDS.index("navigation" if name == "label" else name)
-        is_label[matches] = name == "label"
-    return kinds, is_label
+    names, matches = list(word_lists()["known"]), _known().first_found(texts)
+    kinds = np.array([KINDS.index("navigation" if name == "label" else name) for name in names], np.int8)
+    return np.where(matches == NOT_FOUND, NONE, kinds[matches]), matches == names.index("label")
+
+
+@functools.cache
+def _known() -> LinePatterns:
+    return LinePatterns([_whole(patterns) for patterns in word_lists()["known"].values()])
+
+
+@functools.cache
+def _hint(name: str) -> PatternSet:
+    return PatternSet([_any_of(word_lists()["hints"][name])])

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from taojin.stages.lines.layout import LETTER, LOWER, UNSPACED, Layout
 from taojin.stages.lines.patterns import word_lists
-from taojin.text.compiled import Array, kernel
+from taojin.text.compiled import Array, lean
 from taojin.text.utf8 import from_buffers
 
 BREAK, SPACE, TOUCH, MEND = range(4)
@@ -65,7 +65,7 @@ def rewrite(layout: Layout, changed: Array, removed: Array, joints: Array) -> pa
     return from_buffers(out, out_offsets)
 
 
-@kernel
+@lean
 def _rewrite(
     data: Array, lines: Array, offsets: Array, changed: Array, removed: Array, joints: Array, out: Array, ends: Array
 ) -> None:

@@ -27,7 +27,7 @@ WRAPPED = ("prose", "post")
 class Lines(SurveyStage[LinesParams]):
     name = "lines"
     needs = ("content_type",)
-    libraries = ("regex",)
+    libraries = ("google-re2", "regex")
     reasons: ClassVar = {"only_boilerplate": "Every line was boilerplate."}
 
     def surveying(self) -> object:

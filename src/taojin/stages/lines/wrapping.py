@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from taojin.stages.lines.layout import CLOSER, DIGIT, LETTER, LOWER, PAUSE, STOP, UNSPACED, Layout
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.utf8 import decode
 
 NARROWEST, WIDEST = 36, 140  # columns: a newspaper's 18 Han characters, and a wide printed page
@@ -24,13 +24,12 @@ _AFTER_NUMBER = np.array([ord(char) for char in ".．、)）]］章节条"])
 def find_wraps(layout: Layout, wanted: Array) -> Array:
     """For each line of the `wanted` segments, whether its paragraph goes on in the next."""
     wraps = np.zeros(len(layout.lines), bool)
-    _find_wraps(layout.data, layout.lines, layout.offsets, wanted, wraps)
+    _find_wraps(layout.data, layout.lines, layout.offsets, wanted, np.zeros(WIDEST + 2, np.int64), wraps)
     return wraps
 
 
-@kernel
-def _find_wraps(data: Array, lines: Array, offsets: Array, wanted: Array, wraps: Array) -> None:
-    mass = np.zeros(WIDEST + 2, np.int64)
+@lean
+def _find_wraps(data: Array, lines: Array, offsets: Array, wanted: Array, mass: Array, wraps: Array) -> None:
     for segment in range(len(wanted)):
         begin, end = offsets[segment], offsets[segment + 1]
         if not wanted[segment] or end - begin < 3:
@@ -96,7 +95,7 @@ def _may_join(data: Array, line: Any, following: Any, goes_on: bool) -> bool:
     return not (is_table or is_heading or _starts_item(data, following, line.closes & (STOP | PAUSE) != 0))
 
 
-@kernel
+@lean
 def _starts_item(data: Array, line: Any, after_pause: bool) -> bool:
     """Whether the line starts with a bullet, or with a number as in `3.`, `(二)` or `第五条`."""
     if line.opens & LETTER and not line.opens & UNSPACED:

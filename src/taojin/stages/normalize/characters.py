@@ -10,13 +10,14 @@
 import numpy as np
 import pyarrow as pa
 
+from taojin.text import blocks
 from taojin.text.characters import flag_table
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.utf8 import buffers, decode, from_buffers
 
 INVISIBLE, SPACE, BREAK, FULL_WIDTH, CONTEXTUAL, SHAPED, EMOJI, TAG, DIGIT, POINT, WIDE = (1 << i for i in range(11))
 _NEEDS_WORK = INVISIBLE | SPACE | BREAK | FULL_WIDTH | POINT
-_BLANK, _TAB, _RETURN, _NEWLINE, _DOT = b" \t\r\n."
+_BLANK, _TAB, _RETURN, _NEWLINE = b" \t\r\n"
 _JOINER, _IDEOGRAPHIC_SPACE = ord("\N{ZERO WIDTH JOINER}"), ord("\N{IDEOGRAPHIC SPACE}")
 _SIMPLE_SCRIPTS = r"\p{Latin}\p{Greek}\p{Cyrillic}\p{Han}\p{Kana}\p{Hira}\p{Hangul}\p{Common}\p{Inherited}"
 _FULL_WIDTH_OFFSET = ord("Ａ") - ord("A")
@@ -63,7 +64,7 @@ def _is_needed(code: int, flags: int, before: int, after: int) -> bool:
     return flags & CONTEXTUAL != 0 and (before | after) & SHAPED != 0
 
 
-@kernel
+@lean
 def _clean(data: Array, table: Array, max_breaks: int, out: Array) -> int:
     """Write the cleaned text, which is never longer, to `out`, and return its size."""
     at = size = before = breaks = 0
@@ -96,11 +97,26 @@ def _clean(data: Array, table: Array, max_breaks: int, out: Array) -> int:
             if flags & FULL_WIDTH or (flags & POINT and before & after & DIGIT):
                 out[size] = code - _FULL_WIDTH_OFFSET
                 size, start = size + 1, at
+        elif code < 0x80:
+            at = _plain_end(data, at)
+            flags = table[data[at - 1]]
         for i in range(start, at):
             out[np.uint64(size)] = data[np.uint64(i)]
             size += 1
         visible_end, before, breaks, odd_gap = size, flags, 0, False
     return visible_end
+
+
+@inline
+def _plain_end(data: Array, at: int) -> int:
+    """Where the printable ASCII from `at` on ends, less any spaces at its end. It is copied as it stands."""
+    while True:
+        block = blocks.block_at(data, at, len(data))
+        size = blocks.first(~blocks.between(block, _BLANK, ord("~")))
+        visible = blocks.past_last(~blocks.equal(block, _BLANK) & blocks.before(size))
+        at += visible
+        if size < blocks.BLOCK or not visible:
+            return at
 
 
 @inline
@@ -116,7 +132,7 @@ def _next(data: Array, at: int) -> int:
     return decode(data, at)[0] if at < len(data) else 0
 
 
-@kernel
+@lean
 def _drop_lone_indent(text: Array) -> int:
     """Remove space before the first line, unless the next is indented too, as in a piece of code. Return the size."""
     indent = 0

@@ -20,7 +20,8 @@ def count_garbled(text: str) -> int:
     (3, 0)
     """
     garbled = _mark_stretches(code_points(text), table("evidence"))
-    for filler in _FILLER.finditer(text):
+    has_filler = any(filler * length in text for filler, length in FILLER_LENGTHS.items())  # far quicker to find
+    for filler in _FILLER.finditer(text) if has_filler else ():
         garbled[filler.start() : filler.end()] = True
     return int(garbled.sum())
 

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 
 from taojin.hashing import PACKAGE
-from taojin.text.compiled import Array, kernel
+from taojin.text.compiled import Array, kernel, lean
 from taojin.text.utf8 import CODE_POINTS, decode
 
 MODEL = PACKAGE / "models" / "mojibake.npz"
@@ -38,7 +38,7 @@ def is_suspicious(line: str) -> bool:
     return has_suspicious_line(np.frombuffer(line.encode(), np.uint8), table("evidence"))
 
 
-@kernel
+@lean
 def has_suspicious_line(data: Array, evidence: Array) -> bool:
     """Whether a line of UTF-8 has a suspicious stretch, and on balance its other characters do not speak against it."""
     at = running = peak = balance = 0

@@ -41,6 +41,9 @@ _BOUNDARY = "\U0010fffe"  # a noncharacter that stands for a block's edge until 
 _BOUNDARIES = re.compile(rf"{_BOUNDARY}[\s{_BOUNDARY}]*")
 _MAX_ENCODINGS = 3
 
+MARKUP_HINT = rf"(?i)<!|</?(?:{'|'.join(_GAP)}|script|style)[^a-z0-9]|&#?[a-z0-9]+;"
+"""An RE2 pattern that is found in every text that `strip_markup` changes."""
+
 
 def strip_markup(text: str) -> str:
     """

@@ -5,18 +5,22 @@ from functools import cache
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from taojin.stages.normalize import likelihood, mojibake
 from taojin.stages.normalize.garbled import FILLER_LENGTHS
 from taojin.stages.normalize.likelihood import PROOF, SUSPICIOUS, has_suspicious_line
+from taojin.stages.normalize.markup import MARKUP_HINT
+from taojin.text import blocks
 from taojin.text.characters import flag_table
-from taojin.text.compiled import Array, kernel
+from taojin.text.compiled import Array, inline, kernel
 from taojin.text.utf8 import buffers, decode
 
-MOJIBAKE, TAG, ENTITY, ESCAPE, TERMINAL, COMPOSABLE = (1 << i for i in range(6))
-_LEAD, _TRAIL, _ASCII_LETTER = (1 << i for i in range(6, 9))
-_LESS, _AMPERSAND, _BACKSLASH = b"<&\\"
-_TAG_STARTS, _ESCAPE_STARTS, _NUMBER = (ord("/"), ord("!")), tuple(b"unrx"), ord("#")
+MOJIBAKE, MARKUP, ESCAPE, TERMINAL, COMPOSABLE = (1 << i for i in range(5))
+_LEAD, _TRAIL, _ASCII_LETTER = (1 << i for i in range(5, 8))
+_BACKSLASH, _SPACE = b"\\ "
+_MARKUP_SIGNS, _MARKUP_STARTS, _ESCAPE_STARTS = tuple(b"<&"), tuple(b"/!#"), tuple(b"unrx")
+_DOUBTFUL = tuple(b"<&\\\x1b?")
 
 
 def _flags() -> Array:
@@ -40,7 +44,24 @@ def _evidence() -> Array:
 
 
 def find_suspects(texts: pa.Array) -> Array:
-    return _scan(*buffers(texts), _flags(), _evidence())
+    flags = _scan(*buffers(texts), _flags(), _evidence())
+    rows = np.flatnonzero(flags & MARKUP)  # many only for a <TICKER> or an R&D
+    flags[rows[~pc.match_substring_regex(texts.take(rows), MARKUP_HINT).to_numpy(zero_copy_only=False)]] ^= MARKUP
+    return flags
+
+
+@inline
+def _next_doubtful(data: Array, at: int, stop: int) -> int:
+    """Skip the ASCII that starts nothing suspect."""
+    size = blocks.BLOCK
+    while size == blocks.BLOCK and at < stop:
+        block = blocks.block_at(data, at, stop)
+        doubtful = blocks.beyond_ascii(block)
+        for byte in _DOUBTFUL:
+            doubtful |= blocks.equal(block, byte)
+        size = blocks.first(doubtful)
+        at += size
+    return min(at, stop)
 
 
 @kernel
@@ -50,6 +71,10 @@ def _scan(data: Array, offsets: Array, table: Array, evidence: Array) -> Array:
         at, stop, seen, previous, previous_flags = offsets[text], offsets[text + 1], 0, 0, 0
         running = peak = 0  # the evidence of the best stretch that ends here, and of the best so far
         while at < stop:
+            if previous == _SPACE and not running:
+                at = _next_doubtful(data, at, stop)
+                if at == stop:
+                    break
             code, at = decode(data, at)
             flags = table[np.uint64(code)]
             seen |= flags
@@ -57,10 +82,8 @@ def _scan(data: Array, offsets: Array, table: Array, evidence: Array) -> Array:
             peak = max(peak, running)
             if previous_flags & _LEAD and flags & _TRAIL:
                 seen |= MOJIBAKE
-            elif previous == _LESS and (flags & _ASCII_LETTER or code in _TAG_STARTS):
-                seen |= TAG
-            elif previous == _AMPERSAND and (flags & _ASCII_LETTER or code == _NUMBER):
-                seen |= ENTITY
+            elif previous in _MARKUP_SIGNS and (flags & _ASCII_LETTER or code in _MARKUP_STARTS):
+                seen |= MARKUP
             elif previous == _BACKSLASH and code in _ESCAPE_STARTS:
                 seen |= ESCAPE
             previous, previous_flags = code, flags

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.utf8 import CODE_POINTS, buffers, decode
+from taojin.text.utf8 import CODE_POINTS, buffers, character_start, decode
 
 BLOCK, BLOCKS = 100, 4
 FEWEST_PEERS = 20
@@ -30,9 +30,7 @@ def _diversity(data: Array, offsets: Array) -> Array:
         start, stop = offsets[text], offsets[text + 1]
         at, distinct, whole = start, 0, 0
         for part in range(BLOCKS):
-            at = max(at, start + (stop - start) * part // BLOCKS)
-            while at < stop and data[at] & 0xC0 == 0x80:
-                at += 1
+            at = character_start(data, max(at, start + (stop - start) * part // BLOCKS), stop)
             block, chars, new = block + 1, 0, 0
             while at < stop and chars < BLOCK:
                 code, at = decode(data, at)

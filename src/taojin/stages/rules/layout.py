@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.text.characters import flag_table
-from taojin.text.compiled import Array, kernel
+from taojin.text.compiled import Array, lean
 from taojin.text.tokens import combine
 from taojin.text.utf8 import decode
 
@@ -60,7 +60,7 @@ class Layout(NamedTuple):
     longest_run: int
 
 
-@kernel
+@lean
 def scan(
     data: Array, start: int, stop: int, table: Array, hashes: Array, sizes: Array, met_in: Array, stamp: int
 ) -> Layout:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.tokens import combine
 
 LONGEST_GRAM = 10
@@ -37,7 +37,7 @@ def first_with_hash(slots: Array, mask: Any, hashes: Array, item: Any) -> Any:
         slot = (slot + np.uint64(1)) & mask
 
 
-@kernel
+@lean
 def repeated_blocks(hashes: Array, sizes: Array, count: int, slots: Array) -> tuple[int, int]:
     """How many of the first `count` lines or paragraphs repeat an earlier one, and their total size."""
     mask = clear_slots(slots, count)

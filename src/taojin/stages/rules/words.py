@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.tokens import CJK, LETTER, Tokens, folding_table, room_for, tokenize
 from taojin.text.utf8 import buffers
 
@@ -78,7 +78,7 @@ def _opening(first: Any, second: Any) -> Any:
     return (first * np.uint64(31) + second) >> _OPENING_SHIFT
 
 
-@kernel
+@lean
 def count_words(tokens: Tokens, found: int, lexicon: Lexicon, last_seen: Array, origin: int) -> Words:
     """`last_seen` holds two positions for each slot. This text's start at `origin`, a window or more after all others.
 
@@ -102,7 +102,7 @@ def count_words(tokens: Tokens, found: int, lexicon: Lexicon, last_seen: Array, 
     return Words(found, chars, words, word_chars, cjk, distinct, stops, fresh)
 
 
-@kernel
+@lean
 def count_adverts(tokens: Tokens, found: int, lexicon: Lexicon) -> tuple[int, int]:
     """How many phrases occur, without overlap, and how many tokens they cover."""
     hashes, _, lengths, ends = tokens

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text import blocks
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.content.characters import (
     CJK,
     CLASSICAL,
@@ -39,18 +40,21 @@ _SHORT_LINE = 60  # columns, of which a CJK character takes three here: 20 of th
 _LONGEST_NAME = 24  # in the same measure
 
 
-@kernel
 def count_features(data: Array, offsets: Array, table: Array, keywords: Array) -> Array:
     """A row of `NAMES` for each text."""
     counts = np.zeros((len(offsets) - 1, len(NAMES)), np.int64)
+    _count_texts(data, offsets, table, keywords, counts)
+    return counts
+
+
+@lean
+def _count_texts(data: Array, offsets: Array, table: Array, keywords: Array, counts: Array) -> None:
     for text in range(len(counts)):
         row, at, stop = counts[text], offsets[text], offsets[text + 1]
-        breaks = _count_marks(data[at:stop], row)
+        _count_marks(data, at, stop, row)
         speakers, last_speaker, in_string, in_comment, after_header = 0, 0, False, False, False
         while at < stop and row[CHARS] - row[COMMENT_CHARS] < READ_CHARS:
-            start, end = at, at if breaks else stop
-            while end < stop and data[np.uint64(end)] != ord("\n"):
-                end += 1
+            start, end = at, blocks.find(data, at, stop, ord("\n"))
             at, margin = end + 1, start
             while start < end and data[start] <= ord(" "):
                 start += 1
@@ -79,32 +83,25 @@ def count_features(data: Array, offsets: Array, table: Array, keywords: Array) -
                 row[SPEAKERS] += speakers & speaker == 0
                 row[SPEAKER_CHANGES] += speaker != last_speaker
                 speakers, last_speaker = speakers | speaker, speaker
-    return counts
 
 
-@kernel
-def _count_marks(text: Array, row: Array) -> int:
-    """Count the marks of Markdown and LaTeX in a whole text, and return the number of its line breaks."""
-    breaks = backticks = dollars = backslashes = 0
-    for block in range(0, len(text), 255):  # counters of one byte let the compiler take 32 bytes at a time
-        part = text[block : block + 255]
-        a = b = c = d = np.uint8(0)
-        for i in range(len(part)):
-            a, b = np.uint8(a + (part[i] == ord("\n"))), np.uint8(b + (part[i] == ord("`")))
-            c, d = np.uint8(c + (part[i] == ord("$"))), np.uint8(d + (part[i] == ord("\\")))
-        breaks, backticks = breaks + int(a), backticks + int(b)
-        dollars, backslashes = dollars + int(c), backslashes + int(d)
-    row[BACKTICKS], row[DOLLARS], row[BACKSLASHES] = backticks, dollars, backslashes
-    return breaks
+@inline
+def _count_marks(data: Array, start: int, stop: int, row: Array) -> None:
+    """Count the marks of Markdown and LaTeX in a whole text."""
+    for at in range(start, stop, blocks.BLOCK):
+        block = blocks.block_at(data, at, stop)
+        row[BACKTICKS] += blocks.count(blocks.equal(block, ord("`")))
+        row[DOLLARS] += blocks.count(blocks.equal(block, ord("$")))
+        row[BACKSLASHES] += blocks.count(blocks.equal(block, ord("\\")))
 
 
 @inline
 def _triple_quotes(data: Array, start: int, stop: int) -> int:
     found = 0
-    for at in range(np.uint64(start + 2), np.uint64(max(stop, start + 2))):
-        byte = data[at]
-        if byte == ord('"') or byte == ord("'"):
-            found += data[at - np.uint64(1)] == byte and data[at - np.uint64(2)] == byte
+    for at in range(start, stop, blocks.BLOCK - 2):  # blocks overlap, so that none is cut in two
+        block = blocks.block_at(data, at, stop)
+        double, single = blocks.equal(block, ord('"')), blocks.equal(block, ord("'"))
+        found += blocks.count(double & double << 1 & double << 2 | single & single << 1 & single << 2)
     return found
 
 
@@ -116,11 +113,37 @@ def _closes_comment(data: Array, start: int, stop: int) -> bool:
     return found
 
 
-@kernel
+@inline
+def _count_ascii(data: Array, at: int, stop: int, table: Array, row: Array) -> tuple[int, int, int, int, int]:
+    """A block at a time, count a line's opening ASCII unless it may name a speaker.
+
+    Returns where that ends, its size, letters and digits, and the flags of its last character.
+    """
+    size = letters = digits = ending = 0
+    while at < stop:
+        block = blocks.block_at(data, at, stop)
+        length = blocks.first(~blocks.between(block, ord(" "), ord("~")) | blocks.equal(block, ord(":")))
+        visible = blocks.before(length) & ~blocks.equal(block, ord(" "))
+        more = blocks.count(blocks.letters(block) & visible)
+        if not visible or (letters + more <= _LONGEST_NAME and at + length < stop):
+            break
+        stops = (
+            blocks.equal(block, ord(".")) | blocks.equal(block, ord("!")) | blocks.equal(block, ord("?"))
+        ) & visible
+        after_stop = blocks.next_after(stops, ~visible) | (1 << blocks.first(visible) if ending & STOP else 0)
+        row[STOPS] += blocks.count(stops & ~after_stop)
+        size, letters = size + blocks.count(visible), letters + more
+        digits += blocks.count(blocks.digits(block) & visible)
+        ending, at = table[data[at + blocks.past_last(visible) - 1]], at + length
+    return at, size, letters, digits, ending
+
+
+@lean
 def _count_line(data: Array, start: int, stop: int, table: Array, row: Array) -> tuple[int, int]:
     """Add a line to `row`. Returns its size, and a bit that stands for its speaker, or 0 if it opens no turn."""
-    size = cjk = letters = digits = modern = classical = clause = clauses = metrical = ending = 0
-    at, name, named, has_time = start, np.uint64(0), False, False
+    at, size, letters, digits, ending = _count_ascii(data, start, stop, table, row)
+    cjk = modern = classical = clause = clauses = metrical = 0
+    name, named, has_time = np.uint64(0), False, False
     while at < stop:
         code, at = decode(data, at)
         flags = table[np.uint64(code)]

@@ -2,16 +2,18 @@
 
 import numpy as np
 
-from taojin.text.compiled import Array, kernel
+from taojin.text import blocks
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.content.characters import CJK, DIGIT, LETTER, QUOTE, SPACE
 from taojin.text.utf8 import decode
 
 TEXT, STATEMENT, COMMENT, FENCE = range(4)
+_SIGNS = tuple(b"=(_:")
 _LONGEST_STATEMENT = 400  # bytes
 _MOST_BARE_WORDS = 5  # in a row, outside strings and comments
 
 
-@kernel
+@lean
 def role_of_line(data: Array, start: int, stop: int, table: Array, keywords: Array) -> int:
     """The role of `data[start:stop]`, a line with no white space at either end."""
     first, last = data[start], data[stop - 1]
@@ -25,6 +27,12 @@ def role_of_line(data: Array, start: int, stop: int, table: Array, keywords: Arr
     if first == second == ord("-") or (first == ord("*") and second == ord("/")):
         return COMMENT
     if stop - start > _LONGEST_STATEMENT:
+        return TEXT
+    has_braces, has_keyword = (
+        last == ord("{") or first == ord("}"),
+        last != ord(".") and _opens_with(data, start, stop, keywords),
+    )
+    if not (has_braces or has_keyword or _may_have_syntax(data, start, stop)):
         return TEXT
     at, previous, bare_words, has_syntax, has_letter, quoted = start, 0, 0, False, False, False
     while at < stop:
@@ -41,12 +49,20 @@ def role_of_line(data: Array, start: int, stop: int, table: Array, keywords: Arr
         has_syntax |= code == ord(":") and previous == first == ord('"')
         has_letter |= flags & LETTER != 0
         previous = code
-    if last == ord("{") or first == ord("}") or (has_syntax and has_letter and (last != ord(".") or quoted)):
-        return STATEMENT
-    return STATEMENT if last != ord(".") and _opens_with(data, start, stop, keywords) else TEXT
+    is_statement = has_syntax and has_letter and (last != ord(".") or quoted)
+    return STATEMENT if has_braces or has_keyword or is_statement else TEXT
 
 
-@kernel
+@inline
+def _may_have_syntax(data: Array, start: int, stop: int) -> bool:
+    signs = 0
+    for at in range(start, stop, blocks.BLOCK):
+        for sign in _SIGNS:
+            signs |= blocks.equal(blocks.block_at(data, at, stop), sign)
+    return signs != 0
+
+
+@lean
 def _opens_count(data: Array, at: int, stop: int) -> bool:
     """Whether only a number and a bracket follow, as in the menu item Sports(12)."""
     while at < stop and ord("0") <= data[at] <= ord("9"):
@@ -54,7 +70,7 @@ def _opens_count(data: Array, at: int, stop: int) -> bool:
     return at == stop - 1 and data[at - 1] != ord("(")
 
 
-@kernel
+@lean
 def _opens_with(data: Array, start: int, stop: int, keywords: Array) -> bool:
     word = np.uint64(0)
     for at in range(start, min(stop, start + 9)):
@@ -62,6 +78,6 @@ def _opens_with(data: Array, start: int, stop: int, keywords: Array) -> bool:
             break
         word = word << np.uint64(8) | np.uint64(data[at])
     found = False
-    for keyword in keywords:
-        found |= keyword == word
+    for i in range(len(keywords)):  # by index, which the compiler vectorises
+        found |= keywords[i] == word
     return found

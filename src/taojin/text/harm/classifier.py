@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.hashing import PACKAGE
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.harm.symbols import LINE, PAUSE, STOP
 from taojin.text.harm.terms import bucket
 
@@ -59,7 +59,7 @@ def weigh(shapes: Array, start: int, stop: int, weights: Array) -> float:
     return total * UNIT * damping(stop - start)
 
 
-@kernel
+@lean
 def features(shapes: Array, start: int, stop: int, marks: Array, found: Array) -> int:
     """Fill `found` with a window's distinct buckets, and return how many. `marks` is all false before and after."""
     count = 0

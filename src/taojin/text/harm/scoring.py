@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.harm.classifier import WINDOW, Classifier, damping, features, total_weight, weigh, window_end
 from taojin.text.harm.lists import CATEGORIES
 from taojin.text.harm.symbols import HIDDEN, LINE, Symbols, read, room_for
@@ -45,7 +45,7 @@ def _classifier_points(log_odds: float) -> float:
     return points / np.sqrt(1 + (points / most) ** 2)
 
 
-@kernel
+@lean
 def _tally(hits: Array, first: int, last: int, start: int, trie: Trie, seen: Array, stamp: int, sums: Array) -> float:
     """Sum the distinct terms of a window and just before it into `sums`, strong and weak apart. Return the lures."""
     lure = 0.0
@@ -63,7 +63,7 @@ def _tally(hits: Array, first: int, last: int, start: int, trie: Trie, seen: Arr
     return min(lure, _MOST_LURE)
 
 
-@kernel
+@lean
 def _reporting(
     breaks: Array, hits: Array, first: int, start: int, stop: int, trie: Trie, seen: Array, stamp: int
 ) -> float:
@@ -83,7 +83,7 @@ def _reporting(
     return min(total + max(total - _SURELY_REPORTING, 0.0), _MOST_REPORTING)
 
 
-@kernel
+@lean
 def _combine(sums: Array, votes: Array, length: int, points: float, lure: float, discount: float, out: Array) -> None:
     """A window's points per category: -inf unless the category has terms there, or is the likeliest."""
     density = 0.8 + 9 / (length + 10)  # a term says more of a few words than of a paragraph
@@ -107,7 +107,7 @@ def _combine(sums: Array, votes: Array, length: int, points: float, lure: float,
             out[category] = own - discount - (0 if plain else _UNSUPPORTED)
 
 
-@kernel
+@lean
 def _score_text(
     text: Symbols, count: int, hits: Array, trie: Trie, model: Classifier, room: _Room, stamp: int, best: Array
 ) -> int:

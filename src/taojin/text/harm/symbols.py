@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from taojin.text.characters import flag_table
-from taojin.text.compiled import Array, inline, kernel, stored_table
+from taojin.text.compiled import Array, inline, kernel, lean, stored_table
 from taojin.text.tokens import CHARACTER, folding_table
 from taojin.text.utf8 import CODE_POINTS, decode
 
@@ -107,7 +107,7 @@ def _shape(value: int, letters: int, digits: int, after_dot: bool, digits_before
     return value
 
 
-@kernel
+@lean
 def read(data: Array, start: int, stop: int, table: Array, room: Symbols) -> int:
     """Fill `room` from the UTF-8 in `data[start:stop]`, and return how many symbols there are."""
     values, shapes, breaks, starts = room

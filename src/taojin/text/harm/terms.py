@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.harm.lists import ALLOWED, LURE, REPORTING, Term
 from taojin.text.harm.symbols import LINE, PAUSE, SHAPES, Symbols, read, reading_table, room_for
 from taojin.text.tokens import combine, longest
@@ -108,7 +108,7 @@ def _longest_at(
     return term, stop
 
 
-@kernel
+@lean
 def find_terms(text: Symbols, count: int, trie: Trie, hits: Array) -> int:
     """Fill rows of `hits` with term, start and stop, leftmost and longest first, and return how many there are.
 
@@ -134,7 +134,7 @@ def find_terms(text: Symbols, count: int, trie: Trie, hits: Array) -> int:
     return found
 
 
-@kernel
+@lean
 def merge(hits: Array, count: int, others: Array) -> int:
     """Add `others` to the first `count` of `hits`, in the order of their starts, and return the new count."""
     mine, theirs = count, len(others)

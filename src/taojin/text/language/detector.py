@@ -1,7 +1,6 @@
 """The language, script and language shares of each text in a batch."""
 
 import functools
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from taojin.text.language.histogram import Histogram, histogram
 from taojin.text.language.model import Model, load_model
 from taojin.text.language.tables import HAN, SCRIPTS
 from taojin.text.language.voting import Voter
-from taojin.text.utf8 import buffers, from_buffers
+from taojin.text.utf8 import buffers
 
 # Less of a script than this is terms and names. They go to its commonest language, and the model is spared.
 MIN_SHARE_TO_ASK = 0.1
@@ -100,25 +99,14 @@ def _tabulate(found: Shares, traditional: Array, languages: list[str]) -> pa.Tab
     script = np.append(found.scripts, HAN)[top]
     script[(script == HAN) & traditional] = len(SCRIPTS)
 
-    codes = _strings([*languages, UNDETERMINED])
+    codes = pa.array([*languages, UNDETERMINED])
     shares = pa.StructArray.from_arrays(
-        [codes.take(_numbers(found.languages, np.int32)), _numbers(found.shares, np.float32)], ["language", "share"]
+        [codes.take(found.languages), found.shares.astype(np.float32)], ["language", "share"]
     )
     columns = {
-        "language": codes.take(_numbers(language, np.int32)),
-        "language_confidence": _numbers(confidence, np.float32),
-        "script": _strings(_SCRIPT_NAMES).take(_numbers(script, np.int32, has_letters)),
-        "language_shares": pa.ListArray.from_arrays(_numbers(offsets, np.int32), shares),
+        "language": codes.take(language),
+        "language_confidence": confidence.astype(np.float32),
+        "script": pa.array(_SCRIPT_NAMES).take(pa.array(script, mask=~has_letters)),
+        "language_shares": pa.ListArray.from_arrays(offsets.astype(np.int32), shares),
     }
-    return pa.Table.from_arrays(list(columns.values()), list(columns))
-
-
-# `pa.array` would do for these two, but it imports pandas.
-def _numbers(values: Array, kind: type[np.number], valid: Array | None = None) -> pa.Array:
-    mask = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(kind), len(values), [mask, pa.py_buffer(values.astype(kind))])
-
-
-def _strings(codes: Sequence[str]) -> pa.Array:
-    data = np.frombuffer("".join(codes).encode("ascii"), np.uint8)
-    return from_buffers(data, np.cumsum([0, *map(len, codes)], dtype=np.int64)).cast(pa.string())
+    return pa.table(columns)

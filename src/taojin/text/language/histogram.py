@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text import blocks
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.language.alphabet import (
     CANTONESE,
     CHINESE,
@@ -45,7 +46,7 @@ def histogram(data: Array, offsets: Array) -> Histogram:
     return counts
 
 
-@kernel
+@lean
 def _count_texts(
     data: Array, offsets: Array, table: Array, amounts: Array, traditional: Array, cantonese: Array
 ) -> None:
@@ -53,6 +54,7 @@ def _count_texts(
         at, end, counts = offsets[row], offsets[row + 1], amounts[row]
         undecided = leaning = 0
         while at < end:
+            at = _count_ascii(data, at, end, counts)
             at, han, kana, hangul, chinese, lean, markers = _count_sentence(data, at, end, table, counts)
             counts[JAPANESE] += WORD * kana
             counts[KOREAN] += WORD * hangul
@@ -65,6 +67,25 @@ def _count_texts(
             cantonese[row] += WORD * markers
         counts[_owner_of_undecided(counts, undecided)] += undecided
         traditional[row] = leaning > 0
+
+
+@inline
+def _count_ascii(data: Array, at: int, end: int, counts: Array) -> int:
+    """Count the words before the first character that is not ASCII, a block at a time. Return where they end."""
+    while True:
+        block = blocks.block_at(data, at, end)
+        spaces = blocks.equal(block, ord(" ")) | blocks.between(block, ord("\t"), ord("\r"))
+        gaps = spaces | blocks.equal(block, ord("!")) | blocks.equal(block, ord("?"))
+        size = blocks.past_last(gaps & blocks.before(blocks.first(blocks.beyond_ascii(block))))
+        if not size:
+            return at
+        letters = blocks.letters(block) & blocks.before(size)
+        signs = ~(letters | gaps)
+        nth = (blocks.next_after(gaps, signs) | 1 << blocks.first(letters | gaps)) & letters  # each word's first
+        for _ in range(WORD):
+            counts[LATIN] += blocks.count(nth)
+            nth = blocks.next_after(nth, signs) & letters
+        at += size
 
 
 @inline

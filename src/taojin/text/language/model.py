@@ -8,7 +8,7 @@ from typing import Any
 from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE
 from taojin.text.language.codes import UNDETERMINED, language_code
-from taojin.text.language.model_file import is_classifier
+from taojin.text.language.model_file import Weights, is_classifier, read_weights
 from taojin.text.language.tables import SCRIPTS
 
 DEFAULT_MODEL = PACKAGE / "models" / "language.ftz"
@@ -17,6 +17,7 @@ DEFAULT_MODEL = PACKAGE / "models" / "language.ftz"
 @dataclass(frozen=True, eq=False)
 class Model:
     fasttext: Any
+    weights: Weights | None
     codes: dict[str, str]  # by label; GlotLID's labels for noise, and any that name no language, are left out
 
 
@@ -49,7 +50,7 @@ def _load(path: Path, *_version: int) -> Model:
     codes = {label: code for label in fasttext.getLabels("replace")[0] if (code := _code_or_none(label))}
     if not codes:
         raise TaojinError(f"The labels of the fastText model {path} are not language codes.")
-    return Model(fasttext, codes)
+    return Model(fasttext, read_weights(path), codes)
 
 
 def _code_or_none(label: str) -> str | None:

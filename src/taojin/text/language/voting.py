@@ -7,6 +7,7 @@ import numpy as np
 
 from taojin.text.compiled import Array
 from taojin.text.language.model import Model
+from taojin.text.language.prediction import predictor
 from taojin.text.language.tables import SCRIPTS, can_write, prior
 from taojin.text.language.windows import Windows, cut_windows
 
@@ -42,8 +43,11 @@ class Voter:
 
     def __init__(self, model: Model) -> None:
         self.languages = sorted({*model.codes.values(), *(script.language for script in SCRIPTS)})
-        self._predict = model.fasttext.predict
-        self._numbers = {label: self.languages.index(code) for label, code in model.codes.items()}
+        labels = model.fasttext.getLabels("replace")[0]
+        self._numbers = np.array(
+            [self.languages.index(model.codes[each]) if each in model.codes else -1 for each in labels]
+        )
+        self._predict = predictor(model)
         priors = [[prior(code) * can_write(script, code) for code in self.languages] for script in range(len(SCRIPTS))]
         self._priors = np.pad(priors, ((0, 0), (0, 1)))  # the last column is for labels that name no language
 
@@ -67,21 +71,11 @@ class Voter:
 
     def _candidates(self, windows: Windows, scripts: Array) -> tuple[Array, Array, Array]:
         """Rows of window, language and probability, the model's probabilities being shared out again by prior."""
-        window, language, probability = self._ask(windows.lines)
+        window, label, probability = self._predict(windows.lines, CANDIDATES, MIN_PROBABILITY)
+        language = self._numbers[label]
         weighted = probability * self._priors[scripts[windows.parts[window]], language]
         window, language, probability, weighted = (a[weighted > 0] for a in (window, language, probability, weighted))
         return window, language, _fractions(weighted, window) * np.bincount(window, probability)[window]
-
-    def _ask(self, lines: list[str]) -> tuple[Array, Array, Array]:
-        # Flat lists of numbers: keeping the model's tuples would set the garbage collector off again and again.
-        windows, languages, probabilities = [], [], []
-        for window, line in enumerate(lines):
-            if line:
-                for probability, label in self._predict(line + "\n", CANDIDATES, MIN_PROBABILITY, "replace"):
-                    windows.append(window)
-                    languages.append(self._numbers.get(label, -1))
-                    probabilities.append(probability)
-        return np.array(windows, np.int64), np.array(languages, np.int64), np.array(probabilities)
 
     def _elect(self, windows: Windows, window: Array, language: Array, probability: Array) -> Votes:
         """Each window picks a language, leaning to those that the rest of its part supports."""

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from taojin.text.characters import flag_table
-from taojin.text.compiled import Array, kernel, stored_table
+from taojin.text.compiled import Array, lean, stored_table
 from taojin.text.tokens import combine, folding_table
-from taojin.text.utf8 import CODE_POINTS, buffers, decode
+from taojin.text.utf8 import CODE_POINTS, buffers, character_start, decode
 
 WINDOWS = 4
 _SPACE, _DIGIT, _LETTER, _MARK = 1, 2, 4, 8
@@ -74,21 +74,19 @@ def _symbol_table() -> Array:
     return folded << _KIND_BITS | kinds
 
 
-@kernel
+@lean
 def _read_windows(data: Array, offsets: Array, table: Array, per_window: int, values: Array, ends: Array) -> None:
     count = 0
     for text in range(len(offsets) - 1):
         start, stop = offsets[text], offsets[text + 1]
         at = start
         for window in range(WINDOWS):
-            at = max(at, start + (stop - start) * window // WINDOWS)
-            while at < stop and data[at] & 0xC0 == 0x80:
-                at += 1
+            at = character_start(data, max(at, start + (stop - start) * window // WINDOWS), stop)
             at, count = _read(data, at, stop, table, values, count, ends[text] + per_window * (window + 1))
         ends[text + 1] = count
 
 
-@kernel
+@lean
 def _read(data: Array, at: int, stop: int, table: Array, values: Array, count: int, enough: int) -> tuple[int, int]:
     """Append tokens until there are `enough`. Return where reading stopped, and how many there are."""
     mark, repeats = np.int64(0), 0

@@ -4,9 +4,9 @@ import functools
 
 import numpy as np
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.pii.folding import DROPPED, fold_table
-from taojin.text.utf8 import decode
+from taojin.text.utf8 import decode, previous_character
 
 NUMBER, AT_SIGN, DOTTED, PLATE, HANDLE, LONG_WORD, HOUSE = (1 << bit for bit in range(7))
 
@@ -50,18 +50,15 @@ def class_table() -> Array:
 
 
 @inline
-def _back(data: Array, at: int) -> int:
-    at -= 1
-    while data[at] & 0xC0 == 0x80:
-        at -= 1
-    return at
+def _point_before(data: Array, at: int) -> int:
+    return decode(data, previous_character(data, at))[0]
 
 
-@kernel
+@lean
 def _seen_before(data: Array, at: int, floor: int, count: int, wanted: int, classes: Array) -> bool:
     """Whether one of the `count` characters before byte `at` is of a `wanted` class."""
     while count > 0 and at > floor:
-        at = _back(data, at)
+        at = previous_character(data, at)
         found = classes[decode(data, at)[0]]
         if found & wanted:
             return True
@@ -69,7 +66,7 @@ def _seen_before(data: Array, at: int, floor: int, count: int, wanted: int, clas
     return False
 
 
-@kernel
+@lean
 def _street_follows(data: Array, at: int, end: int) -> bool:
     """Whether one of the next words starts as street or road does, in small letters."""
     last, spaces = 0, 0
@@ -83,17 +80,17 @@ def _street_follows(data: Array, at: int, end: int) -> bool:
     return False
 
 
-@inline
+@lean
 def read_sign(data: Array, at: int, floor: int, table: Array, classes: Array) -> int:
     """The flags of an at sign, of `at]` or `at)`, or of 号 after a number in Han characters."""
     point = decode(data, at)[0]
     if classes[point] & _HOUSE_WORD:
-        return HOUSE if at > floor and classes[decode(data, _back(data, at))[0]] & _NUMERAL else 0
+        return HOUSE if at > floor and classes[_point_before(data, at)] & _NUMERAL else 0
     is_spelled = classes[point] & _LETTER and at > floor and data[at - 1] in _BRACKETS
     return AT_SIGN if table[point] == _AT or is_spelled else 0
 
 
-@inline
+@lean
 def read_number(data: Array, at: int, floor: int, end: int, table: Array, classes: Array) -> tuple[int, int]:
     """The flags and the end of a run of digit groups. One that starts with a year needs more digits."""
     start, last, lead = at, at, table[decode(data, at)[0]]
@@ -132,15 +129,15 @@ def read_number(data: Array, at: int, floor: int, end: int, table: Array, classe
     return flags, last
 
 
-@inline
+@lean
 def read_word(data: Array, at: int, floor: int, end: int, table: Array, classes: Array) -> tuple[int, int, int]:
     """The flags, start and end of the run of letters, digits and joining signs around a digit or colon."""
-    while at > floor and classes[decode(data, _back(data, at))[0]] & _WORD:
-        at = _back(data, at)
+    while at > floor and classes[_point_before(data, at)] & _WORD:
+        at = previous_character(data, at)
     start, size, colons, seen = at, 0, 0, 0
     while at < end:
         point, after = decode(data, at)
-        is_spaced_value = table[point] == _SPACE and at > start and table[decode(data, _back(data, at))[0]] == _COLON
+        is_spaced_value = table[point] == _SPACE and at > start and table[_point_before(data, at)] == _COLON
         if not (classes[point] & _WORD or is_spaced_value):
             break
         at, size, colons, seen = after, size + 1, colons + (table[point] == _COLON), seen | classes[point]

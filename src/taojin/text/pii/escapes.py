@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text import blocks
+from taojin.text.compiled import Array, inline, kernel, lean
 
 _BACKSLASH, _QUOTE, _SLASH, _N, _R, _T, _B, _F, _U, _X = b'\\"/nrtbfux'
 _NO_ESCAPE, _UNREADABLE = -1, 0xFFFD
-_BLOCK = 128
 
 
 def unescape(data: Array, offsets: Array) -> tuple[Array, Array] | None:
@@ -29,19 +29,11 @@ def _hexadecimal(data: Array, at: int, end: int) -> int:
     return number
 
 
-@kernel
+@lean
 def _next_escape(data: Array, at: int, end: int) -> tuple[int, int, int]:
     """Its start, end and code point. It takes a whole run of backslashes, as JSON inside JSON doubles them."""
     while at < end:
-        while at + _BLOCK <= end and data[at] != _BACKSLASH:
-            found = False
-            for step in range(_BLOCK):
-                found |= data[np.uint64(at + step)] == _BACKSLASH
-            if found:
-                break
-            at += _BLOCK
-        while at < end and data[at] != _BACKSLASH:
-            at += 1
+        at = blocks.find(data, at, end, _BACKSLASH)
         start = at
         while at < end and data[at] == _BACKSLASH:
             at += 1

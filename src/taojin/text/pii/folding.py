@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from taojin.text.compiled import Array, kernel
-from taojin.text.utf8 import CODE_POINTS, decode
+from taojin.text.compiled import Array, kernel, lean
+from taojin.text.utf8 import CODE_POINTS, decode, previous_character
 
 UNCHANGED, DROPPED = 0, 255
 
@@ -61,7 +61,7 @@ def fold_windows(data: Array, windows: Array, table: Array) -> tuple[Array, Arra
     return folded[:size], offsets
 
 
-@kernel
+@lean
 def skip_forward(data: Array, at: int, limit: int, count: int, table: Array) -> int:
     """The byte after `count` characters of folded text from byte `at`, at most `limit`."""
     while count > 0 and at < limit:
@@ -70,11 +70,10 @@ def skip_forward(data: Array, at: int, limit: int, count: int, table: Array) -> 
     return at
 
 
-@kernel
+@lean
 def skip_back(data: Array, at: int, limit: int, count: int, table: Array) -> int:
     """The byte `count` characters of folded text before byte `at`, at least `limit`."""
     while count > 0 and at > limit:
-        at -= 1
-        if data[at] & 0xC0 != 0x80:
-            count -= table[decode(data, at)[0]] != DROPPED
+        at = previous_character(data, at)
+        count -= table[decode(data, at)[0]] != DROPPED
     return at

@@ -1,13 +1,15 @@
 """Replace personal data by placeholders: windows first, then RE2 on the windows, then Python on what is left."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache, partial
+from itertools import compress
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import re2
 
 from taojin.text.compiled import Array
+from taojin.text.pattern_set import NOT_FOUND, PatternSet
 from taojin.text.pii.clues import class_table
 from taojin.text.pii.folding import fold_table, fold_windows, skip_back, skip_forward
 from taojin.text.pii.json_texts import OPENING, keep_valid
@@ -15,8 +17,6 @@ from taojin.text.pii.kinds import IN_TURN, KINDS, TABLE, find_values
 from taojin.text.pii.placeholders import Value, replace, replace_all
 from taojin.text.pii.windows import find_windows
 from taojin.text.utf8 import from_buffers
-
-Hint = Callable[[bytes], object]
 
 
 def mask(text: str, kinds: Collection[str] = KINDS) -> str:
@@ -31,8 +31,8 @@ def mask(text: str, kinds: Collection[str] = KINDS) -> str:
 def mask_all(texts: pa.Array, kinds: Collection[str] = KINDS) -> tuple[pa.Array, Array]:
     """The masked texts, and how many values each one held of each of KINDS."""
     masked, counts = replace_all(texts, partial(locate, kinds=kinds), KINDS)
-    if (may_be_json := counts.any(axis=1)).any():
-        may_be_json &= pc.match_substring_regex(texts, OPENING).fill_null(False).to_numpy(zero_copy_only=False)
+    may_be_json: Array = counts.sum(axis=1) > 0
+    may_be_json[may_be_json] = pc.match_substring_regex(texts.filter(may_be_json), OPENING)
     if may_be_json.any():
         valid = map(keep_valid, texts.filter(may_be_json).to_pylist(), masked.filter(may_be_json).to_pylist())
         masked = pc.replace_with_mask(masked, may_be_json, pa.array(list(valid), masked.type))
@@ -61,20 +61,15 @@ def _hinted_windows(data: Array, offsets: Array) -> Iterator[tuple[list[int], st
     windows = find_windows(data, offsets, fold_table(), class_table())
     if len(windows) == 0:
         return
-    folded = from_buffers(*fold_windows(data, windows, fold_table())).cast(pa.large_binary()).to_pylist()
-    for (*place, clues), text in zip(windows.tolist(), folded, strict=True):
-        if hinted := tuple(kind for kind, hint in _hints(clues) if hint(text)):
-            yield place, text.decode(), hinted
+    folded, clues = from_buffers(*fold_windows(data, windows, fold_table())), windows[:, 3]
+    hinted = np.zeros((len(windows), len(IN_TURN)), bool)
+    for turn, kind in enumerate(IN_TURN):
+        if len(rows := np.flatnonzero(clues & TABLE[kind].clues)):
+            hinted[rows, turn] = _hint(kind).first_found(folded.take(rows)) != NOT_FOUND
+    for row in np.flatnonzero(hinted.any(axis=1)):
+        yield windows[row, :3].tolist(), folded[row].as_py(), tuple(compress(IN_TURN, hinted[row]))
 
 
 @cache
-def _hints(clues: int) -> list[tuple[str, Hint]]:
-    return [(kind, _hint(kind)) for kind in IN_TURN if clues & TABLE[kind].clues]
-
-
-@cache
-def _hint(kind: str) -> Hint:
-    """Kept for the life of the process: RE2 builds its automaton as it goes, and Arrow would start anew each call."""
-    options = re2.Options()
-    options.case_sensitive, options.never_capture = False, True
-    return re2.compile(TABLE[kind].finder.hint.encode(), options).search
+def _hint(kind: str) -> PatternSet:
+    return PatternSet([TABLE[kind].finder.hint])

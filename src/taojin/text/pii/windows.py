@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text import blocks
+from taojin.text.blocks import between, equal
+from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.pii.clues import read_number, read_sign, read_word
 from taojin.text.pii.folding import skip_back, skip_forward
 from taojin.text.utf8 import decode
@@ -10,39 +12,33 @@ from taojin.text.utf8 import decode
 REACH = 96  # characters kept on each side of a clue; no pattern may look further from one
 
 _ZERO, _COLON, _AT, _A, _T, _ROUND, _SQUARE = b"0:@at)]"  # the colon comes right after the nine
-_BLOCK = 32
 
 
 @inline
-def _starts_clue(data: Array, at: int) -> bool:
-    """Whether a digit, colon, at sign, 号 or `at]` starts here, in any width. It has no branch, so it vectorises."""
-    i = np.uint64(at)
-    first, second, third = data[i], data[i + np.uint64(1)], data[i + np.uint64(2)]
-    narrow = ((first >= _ZERO) & (first <= _COLON)) | (first == _AT)
-    wide = (first == 0xEF) & (second == 0xBC) & (((third >= 0x90) & (third <= 0x9A)) | (third == 0xA0))
-    house = ((first == 0xE5) & (second == 0x8F) & (third == 0xB7)) | (
-        (first == 0xE8) & (second == 0x99) & (third == 0x9F)
+def _clue_starts(data: Array, at: int, end: int) -> blocks.Mask:
+    """Where in a block a digit, colon, at sign, 号, 號 or `at]` starts, in any width."""
+    first, second, third = (
+        blocks.block_at(data, at, end),
+        blocks.block_at(data, at + 1, end),
+        blocks.block_at(data, at + 2, end),
     )
-    return narrow | wide | house | ((first == _A) & (second == _T) & ((third == _ROUND) | (third == _SQUARE)))
+    narrow = between(first, _ZERO, _COLON) | equal(first, _AT)
+    wide = equal(first, 0xEF) & equal(second, 0xBC) & (between(third, 0x90, 0x9A) | equal(third, 0xA0))
+    simplified = equal(first, 0xE5) & equal(second, 0x8F) & equal(third, 0xB7)
+    traditional = equal(first, 0xE8) & equal(second, 0x99) & equal(third, 0x9F)
+    spelled = equal(first, _A) & equal(second, _T) & (equal(third, _ROUND) | equal(third, _SQUARE))
+    return narrow | wide | simplified | traditional | spelled
 
 
-@inline
+@lean
 def _next_clue(data: Array, at: int, end: int) -> int:
-    """The next byte at which a clue may start. A text's last two bytes always may."""
-    while at + _BLOCK + 2 <= end:
-        found = False
-        for step in range(_BLOCK):
-            found |= _starts_clue(data, at + step)
-        if found:
-            break
-        at += _BLOCK
-    while at + 2 < end:
-        if _starts_clue(data, at):
-            return at
-        at += 1
-    while at < end and data[at] & 0xC0 == 0x80:
-        at += 1
-    return at
+    """The next byte at which a clue starts, or `end`."""
+    while at < end:
+        starts = _clue_starts(data, at, end)
+        if starts:
+            return at + blocks.first(starts)
+        at += blocks.BLOCK
+    return end
 
 
 @kernel
