@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 import taojin
 from taojin import TaojinError
-from taojin.stages.reading.streams import whole_lines
 
 RECORDS = [{"id": f"d{i}", "text": text} for i, text in enumerate(articles()[:12])]
 EXPECTED = {record["id"]: record["text"] for record in RECORDS}
@@ -102,15 +101,6 @@ def test_ids_are_unique_and_the_first_keeps_its_own(ids):
     found = list(texts(ingest([{"id": key, "text": "x"} for key in ids], ingest={"shard_mb": 0.00005})))
     assert len(found) == len(ids)
     assert all(found[ids.index(key)] == key for key in ("a", "a#2", "a#3", "a#2#2") if key in ids)
-
-
-@given(st.lists(st.integers(0, 12), max_size=12), st.integers(1, 9), st.integers(1, 20), st.booleans())
-def test_lines_survive_any_cutting(lengths, block, size, final_break):
-    data = b"\n".join(b"x" * length for length in lengths) + b"\n" * final_break
-    found = {}
-    for first, run in whole_lines((data[i : i + block] for i in range(0, len(data), block)), size, longest=8):
-        found |= {first: None} if run is None else {n: line for n, line in enumerate(run.split(b"\n"), first) if line}
-    assert found == {n: b"x" * length if length <= 8 else None for n, length in enumerate(lengths, 1) if length}
 
 
 json_values = st.recursive(

@@ -5,12 +5,14 @@ Export puts it back there.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from taojin.hashing import hash_values
 from taojin.store.fields import to_json
 
 
+@lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
     """Field names match in any letter case, and with stray spaces."""
     return name.strip().casefold().replace(" ", "_").replace("-", "_")

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
 from taojin.hashing import hash_values
+
+Item = TypeVar("Item")
 
 MAX_DEPTH = 100
 DETAIL_CHARS = 2000
@@ -67,25 +69,29 @@ def parsed(source: str, records: list[Record], size: int, schema: pa.Schema | No
     return Piece(source, [line for line, _ in records], size, partial(iter, records), schema)
 
 
+def batches(sized: Iterable[tuple[Item, int]], limit: int) -> Iterator[tuple[list[Item], int]]:
+    """Lists of about `limit` bytes, with their sizes. If reading fails, the items before the failure still come out."""
+    items, total = list[Item](), 0
+    try:
+        for item, size in sized:
+            items.append(item)
+            total += size
+            if total >= limit:
+                yield items, total
+                items, total = [], 0
+    except Exception:
+        if items:
+            yield items, total
+        raise
+    if items:
+        yield items, total
+
+
 def gather(
     source: str, sized: Iterable[tuple[Record, int]], limit: int, schema: pa.Schema | None = None
 ) -> Iterator[Piece]:
-    """Pieces of about `limit` bytes. If reading fails, the records before the failure still come out."""
-    records: list[Record] = []
-    total = 0
-    try:
-        for record, size in sized:
-            records.append(record)
-            total += size
-            if total >= limit:
-                yield parsed(source, records, total, schema)
-                records, total = [], 0
-    except Exception:
-        if records:
-            yield parsed(source, records, total, schema)
-        raise
-    if records:
-        yield parsed(source, records, total, schema)
+    """Pieces of about `limit` bytes, of records that are already read."""
+    return (parsed(source, records, size, schema) for records, size in batches(sized, limit))
 
 
 def pack(pieces: Iterable[Piece], limit: int) -> Iterator[list[Piece]]:

@@ -1,11 +1,14 @@
 """Find a record's id and text among its fields."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from taojin.stages.reading.dialogues import canonical, dialogue_fields, strings
+from taojin.stages.reading.params import IngestParams
 from taojin.stages.reading.pieces import Problem
 from taojin.text.encoding import decode
 
@@ -52,14 +55,19 @@ class Shape:
     others: list[str]
     """Fields of a lower rank, for a record whose candidates are null, as where a table joins two kinds."""
     dialogue: list[tuple[str, str]]
-
-    @property
-    def has_text(self) -> bool:
-        return bool(self.candidates or self.dialogue)
+    pages: list[str]
+    """Fields with a name for HTML."""
 
     @property
     def text_field(self) -> str:
         return self.candidates[0] if len(self.candidates) == 1 else ""
+
+    def plain_texts(self, records: Iterable[dict[str, Any]]) -> list[str]:
+        """The records' texts if `take` would only move them out, or else nothing."""
+        if self.dialogue or self.pages or not self.text_field or _kind(self.text_field) != TEXT:
+            return []
+        texts = list(map(itemgetter(self.text_field), records))
+        return texts if set(map(type, texts)) == {str} and not any(map(_WHOLE_PAGE.match, texts)) else []
 
     def take(self, record: dict[str, Any]) -> Segments | Problem:
         """Remove the text from `record`, and return it."""
@@ -79,7 +87,12 @@ class Shape:
         if len(filled) != 1:
             reason = "ambiguous_text_field" if filled else "no_text_field"
             return Problem(reason, f"Fields: {', '.join(self.fields[:30]) or 'none'}")
-        return _take_document(record, filled[0])
+        text = _as_document(record.pop(filled[0]), filled[0])
+        # The page that a text was taken from is not carried along. A field called `html` can also be a flag or a link.
+        for name in self.pages:
+            if _is_markup(record.get(name)):
+                del record[name]
+        return text
 
 
 def _filled(record: dict[str, Any], names: list[str]) -> list[str]:
@@ -88,21 +101,27 @@ def _filled(record: dict[str, Any], names: list[str]) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def shape_of(fields: tuple[str, ...], text_field: str | None, id_field: str | None) -> Shape:
-    ids = [field for name in ((id_field,) if id_field else ID_NAMES) for field in _named(fields, name)]
-    ranks = [
-        [field for name in rank for field in _named(fields, name)]
-        for rank in ([[text_field]] if text_field else TEXT_NAMES)
-    ]
+    spellings: dict[str, list[str]] = {}
+    for field in fields:
+        spellings.setdefault(canonical(field), []).append(field)
+
+    def named(names: Iterable[str]) -> list[str]:
+        return [field for name in names for field in ([name] if name in fields else spellings.get(canonical(name), ()))]
+
+    ids = named([id_field] if id_field else ID_NAMES)
+    ranks = [named(rank) for rank in ([[text_field]] if text_field else TEXT_NAMES)]
     dialogue = [] if text_field else dialogue_fields(fields)
     if any(ranks[:3]) and not _SURE_DIALOGUE & {canonical(field) for field, _ in dialogue}:
         dialogue = []
     best = next(filter(None, ranks), [])
     others = [field for rank in ranks[:3] for field in rank if field not in best]
-    return Shape(fields, ids[0] if ids else None, best, others, dialogue)
+    return Shape(fields, ids[0] if ids else None, best, others, dialogue, [f for f in fields if _kind(f) == HTML])
 
 
-def _named(fields: tuple[str, ...], name: str) -> list[str]:
-    return [name] if name in fields else [field for field in fields if canonical(field) == canonical(name)]
+def has_text(fields: Iterable[Any], params: IngestParams) -> bool:
+    """Whether a record with these fields would have a text. That tells a header from a title."""
+    shape = shape_of(tuple(map(str, fields)), params.text_field, None)
+    return bool(shape.candidates or shape.dialogue)
 
 
 def document(text: str | bytes, kind: str) -> Segments:
@@ -117,8 +136,8 @@ def _kind(field: str) -> str:
     return HTML if canonical(field) in HTML_NAMES else CODE if canonical(field) == CODE else TEXT
 
 
-def _take_document(record: dict[str, Any], field: str) -> Segments | Problem:
-    text, kind = record.pop(field), _kind(field)
+def _as_document(text: Any, field: str) -> Segments | Problem:
+    kind = _kind(field)
     if isinstance(text, str):
         if kind == TEXT and _WHOLE_PAGE.match(text):
             kind = HTML
@@ -130,9 +149,6 @@ def _take_document(record: dict[str, Any], field: str) -> Segments | Problem:
         return Problem("text_not_a_string", f"{field} is of type {type(text).__name__}")
     elif not isinstance(text, bytes):  # a spreadsheet's cell that looks like a number or a date
         text = str(text)
-    # The page that a text was taken from is not carried along. A field called `html` can also be a flag or a link.
-    for name in [name for name, value in record.items() if _kind(name) == HTML and _is_markup(value)]:
-        del record[name]
     return document(text, kind)
 
 

@@ -1,4 +1,4 @@
-"""A file's bytes, decompressed, then in UTF-8, then in whole lines."""
+"""A file's bytes, decompressed, then in UTF-8."""
 
 import bz2
 import codecs
@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any, TypeVar
 
-import numpy as np
 from backports import zstd
 
 from taojin.text.encoding import detect
@@ -23,7 +22,6 @@ _DECOMPRESSORS: dict[bytes, Any] = {
 }
 COMPRESSED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 BLOCK_BYTES = 1 << 20
-
 
 Item = TypeVar("Item")
 
@@ -72,18 +70,18 @@ def decompressed(file: Any) -> IO[bytes]:
 
 
 def blocks(stream: Any) -> Iterator[bytes]:
-    """Blocks of about a megabyte. Where the stream is damaged, what came before still comes out."""
-    block = bytearray()
+    """Blocks of a megabyte. Where the stream is damaged, what came before still comes out."""
+    parts, missing = [], BLOCK_BYTES
     try:
-        while part := stream.read1(BLOCK_BYTES - len(block)):
-            block += part
-            if len(block) == BLOCK_BYTES:
-                yield bytes(block)
-                block.clear()
+        while part := stream.read1(missing):
+            parts.append(part)
+            if not (missing := missing - len(part)):
+                yield b"".join(parts)
+                parts, missing = [], BLOCK_BYTES
     except Exception:
-        yield bytes(block)
+        yield b"".join(parts)
         raise
-    yield bytes(block)
+    yield b"".join(parts)
 
 
 def in_utf8(raw: Iterable[bytes]) -> Iterator[bytes]:
@@ -96,41 +94,3 @@ def in_utf8(raw: Iterable[bytes]) -> Iterator[bytes]:
                 decoder = codecs.getincrementaldecoder(encoding)("replace")
         converted = decoder.decode(block).encode() if decoder else block
         yield converted if index else converted.removeprefix(codecs.BOM_UTF8)
-
-
-def _count_lines(data: bytearray) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))  # faster than bytes.count
-
-
-def whole_lines(utf8: Iterable[bytes], size: int, longest: int) -> Iterator[tuple[int, bytes | None]]:
-    """Runs of lines of about `size` bytes, each with its first line's number. A line past `longest` is None."""
-    buffer, line, line_start, skipping, old_mac = bytearray(), 1, 0, False, None
-    try:
-        for block in utf8:
-            if old_mac is None and (b"\n" in block or b"\r" in block[:-1]):
-                old_mac = b"\n" not in block
-            step = min(size, longest)
-            for start in range(0, len(block), step):
-                part = block[start : start + step].replace(b"\r", b"\n") if old_mac else block[start : start + step]
-                first_end, last_end = part.find(b"\n") + 1, part.rfind(b"\n") + 1
-                if not skipping and len(buffer) - line_start + (first_end - 1 if first_end else len(part)) > longest:
-                    if line_start:
-                        yield line, bytes(buffer[:line_start])
-                    line += _count_lines(buffer)
-                    yield line, None
-                    buffer, line, line_start, skipping = bytearray(), line + 1, 0, True
-                if skipping:
-                    if not first_end:
-                        continue
-                    part, last_end, skipping = part[first_end:], last_end - first_end, False
-                line_start = len(buffer) + last_end if last_end else line_start
-                buffer += part
-                if line_start and len(buffer) >= size:
-                    yield line, bytes(buffer[:line_start])
-                    buffer, line, line_start = buffer[line_start:], line + _count_lines(buffer), 0
-    except Exception:
-        if line_start:
-            yield line, bytes(buffer[:line_start])
-        raise
-    if buffer:
-        yield line, bytes(buffer)

@@ -1,135 +1,66 @@
 """Parse one shard's pieces into the table that ingest stores."""
 
-from collections.abc import Iterator
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from ftfy.fixes import fix_surrogates
 
-from taojin.stages.reading.pages import main_text
 from taojin.stages.reading.params import IngestParams
-from taojin.stages.reading.pieces import MAX_DEPTH, Piece, Problem, Whole
-from taojin.stages.reading.shapes import HTML, TEXT, Segments, document, shape_of
+from taojin.stages.reading.pieces import Piece
+from taojin.stages.reading.rows import Rows, read_rows
 from taojin.store.documents import FIELD, SEGMENTS, lengths
 from taojin.store.fields import to_column, to_json
 
-MAX_FIELDS = 2000  # per shard: each is a column, and records that name their own fields would make millions of cells
-
-
-class _Row(NamedTuple):
-    id: str | None
-    source: str
-    line: int
-    text: Segments
-    fields: dict[str, Any]
-    problem: str | None
-    empty: str | None
+Value = TypeVar("Value")
+_STRINGS = pa.list_(pa.string())
 
 
 def build_table(pieces: list[Piece], params: IngestParams) -> pa.Table:
-    rows = list(_rows(pieces, params))
-    schema = pieces[0].schema if pieces else None
+    rows, schema = read_rows(pieces, params), pieces[0].schema if pieces else None
     try:
         return _to_table(rows, schema)
     except UnicodeEncodeError:
-        return _to_table(without_surrogates(rows), schema)
+        return _to_table(Rows(**without_surrogates(vars(rows))), schema)
 
 
-def _rows(pieces: list[Piece], params: IngestParams) -> Iterator[_Row]:
-    columns: set[str] = set()
-    for piece in pieces:
-        for line, record in piece.records():
-            identifier, text, fields = _separate(record, params)
-            if isinstance(text, Segments) and not columns.issuperset(fields):
-                if len(columns.union(fields)) > MAX_FIELDS:
-                    text = Problem("too_many_fields", "")
-                else:
-                    columns.update(fields)
-            if isinstance(text, Problem):
-                yield _Row(identifier, piece.source, line, document(text.detail, TEXT), {}, text.reason, None)
-                continue
-            empty = "empty" if _is_blank(text) else None
-            if text.names == (HTML,):
-                text = document(main_text(text.texts[0], fields, params.html), HTML)
-                empty = empty or ("no_main_text" if _is_blank(text) else None)
-            yield _Row(identifier, piece.source, line, text, fields, None, empty)
-
-
-def _separate(
-    record: dict[str, Any] | Whole | Problem, params: IngestParams
-) -> tuple[str | None, Segments | Problem, dict[str, Any]]:
-    """A record's id, its text and its other fields."""
-    if isinstance(record, Problem):
-        return None, record, {}
-    text: Segments | Problem
-    if isinstance(record, Whole):
-        fields, id_field, text = record.fields, "id", document(record.text, record.kind)
-    elif any(_too_deep(value) for value in record.values() if isinstance(value, dict | list)):
-        return None, Problem("too_deep", ""), {}
-    else:
-        shape = shape_of(tuple(record), params.text_field, params.id_field)
-        fields, id_field, text = record, shape.id_field or "", shape.take(record)
-    if isinstance(text, Segments) and _too_large(text, params.max_record_bytes):
-        text = Problem("too_large", "")
-    return _as_id(fields.pop(id_field, None)) if id_field else None, text, fields
-
-
-def _is_blank(text: Segments) -> bool:
-    return not any(part and not part.isspace() for part in text.texts)
-
-
-def _too_large(text: Segments, limit: int) -> bool:
-    could_be = 4 * sum(map(len, text.texts)) > limit
-    return could_be and sum(len(part.encode(errors="replace")) for part in text.texts) > limit
-
-
-def _as_id(value: object) -> str | None:
-    if isinstance(value, str):
-        return value if value.strip() else None
-    if value is None or value != value:
-        return None
-    if isinstance(value, float) and value.is_integer():  # pandas turns a column of ids with a gap into floats
-        return str(int(value))
-    return to_json(value) if isinstance(value, dict | list) else str(value)
-
-
-def _too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_DEPTH):
-        children = (child for item in level for child in (item.values() if isinstance(item, dict) else item))
-        if not (level := [child for child in children if isinstance(child, dict | list)]):
-            return False
-    return True
-
-
-def _to_table(rows: list[_Row], schema: pa.Schema | None) -> pa.Table:
-    ids, sources, lines, texts, fields, problems, empty = zip(*rows, strict=True) if rows else [()] * len(_Row._fields)
-    layouts = list(map(tuple, fields))
+def _to_table(rows: Rows, schema: pa.Schema | None) -> pa.Table:
+    count, (layouts, places) = len(rows.ids), _distinct(map(tuple, rows.fields))
+    names = _repetitive(rows.names, _STRINGS)
     columns = {
-        "row": np.arange(len(rows), dtype=np.int32),
-        "id": pa.array(ids, pa.string()),
-        "source": pa.array(sources, pa.string()),
-        "line": pa.array(lines, pa.int64()),
-        "segments": pa.array([text.texts for text in texts], SEGMENTS),
-        "names": pa.array([text.names for text in texts], pa.list_(pa.string())),
-        "roles": pa.array([text.roles for text in texts], pa.list_(pa.string())),
-        "layout": pa.array(map(_layout_json, layouts), pa.string()),
-        "_unreadable": pa.array(problems, pa.string()),
-        "_empty": pa.array(empty, pa.string()),
-        "_edited": np.zeros(len(rows), bool),
+        "row": np.arange(count, dtype=np.int32),
+        "id": pa.array(rows.ids, pa.string()),
+        "source": _repetitive(rows.sources, pa.string()),
+        "line": pa.array(rows.lines, pa.int64()),
+        "segments": pa.ListArray.from_arrays(names.offsets, pa.array(rows.texts, SEGMENTS.value_type)),
+        "names": names,
+        "roles": _repetitive(rows.roles, _STRINGS),
+        "layout": pa.array(map(to_json, layouts), pa.string()).take(places),
+        "_unreadable": pa.array(list(map(rows.unreadable.get, range(count))), pa.string()),
+        "_empty": pa.array(list(map(rows.empty.get, range(count))), pa.string()),
+        "_edited": np.zeros(count, bool),
     }
-    for name in dict.fromkeys(name for layout in dict.fromkeys(layouts) for name in layout):
+    for name in dict.fromkeys(name for layout in layouts for name in layout):
         kind = schema.field(name).type if schema and name in schema.names else None
-        columns[FIELD + name] = to_column([record.get(name) for record in fields], kind)
+        columns[FIELD + name] = to_column([record.get(name) for record in rows.fields], kind)
     table = pa.table(columns)
     chars = lengths(table)
     readable = table["_unreadable"].is_null().to_numpy()
     return table.append_column("_chars", [chars]).append_column("input_chars", pa.array(chars, mask=~readable))
 
 
-_layout_json = lru_cache(maxsize=4096)(to_json)
+def _distinct(values: Iterable[Value]) -> tuple[list[Value], pa.Array]:
+    """The distinct values, and each value's place among them."""
+    values = list(values)
+    places = {value: place for place, value in enumerate(dict.fromkeys(values))}
+    return list(places), pa.array(np.fromiter(map(places.__getitem__, values), np.int32, len(values)))
+
+
+def _repetitive(values: Iterable[Any], kind: pa.DataType) -> pa.Array:
+    """Most records share these values, so each is converted once."""
+    distinct, places = _distinct(values)
+    return pa.array(distinct, kind).take(places)
 
 
 def without_surrogates(value: Any) -> Any:
@@ -139,5 +70,5 @@ def without_surrogates(value: Any) -> Any:
     if isinstance(value, dict):
         return {without_surrogates(key): without_surrogates(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return getattr(value, "_make", type(value))(map(without_surrogates, value))
+        return type(value)(map(without_surrogates, value))
     return value

@@ -1,24 +1,29 @@
 """JSON Lines, JSON arrays, and objects printed one after another. All become lines, which workers parse."""
 
+import io
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
 
-import numpy as np
+import msgspec
 
+from taojin.stages.reading.cutting import after_last_line, shortened, with_line_feeds
+from taojin.stages.reading.formats.arrays import one_record_a_line
 from taojin.stages.reading.formats.source import Source
-from taojin.stages.reading.pieces import DETAIL_CHARS, Piece, Problem, Record, parsed
-from taojin.stages.reading.streams import peek, whole_lines
-from taojin.text.compiled import Array, kernel
+from taojin.stages.reading.pieces import DETAIL_CHARS, Piece, Problem, Record
+from taojin.stages.reading.shapes import has_text
+from taojin.stages.reading.streams import peek
 
-# The standard parser takes what Python programs really write: NaN, huge integers and half an emoji.
-_parse = json.JSONDecoder(strict=False).decode
-_PADDING = " \t\r\0\x1a\N{BYTE ORDER MARK}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"  # as joined files and editors leave
+_parse_strictly = msgspec.json.Decoder().decode
+# The standard parser is slower, but takes what Python programs really write: NaN, raw tabs and half an emoji.
+_parse_leniently = json.JSONDecoder(strict=False).decode
+_PADDING = (
+    " \t\r\n\0\x1a\N{BYTE ORDER MARK}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"  # as joined files and editors leave
+)
 _PREAMBLE = re.compile(rb"\A(?:\s*(?:```|//|#)[^\n]*\n)*")  # a pasted code fence, or a comment
 _SPANS_LINES = re.compile(rb'\s*(?:\[\s*[{"\]]|\{\s*[\r\n]|\{[^\n]*[^}\s]\s*\n\s+["{]|\{[^\n]*\[\s*\n)')
-_QUOTE, _BACKSLASH, _NEWLINE, _RETURN, _SPACE, _COMMA, _OPEN_LIST, _CLOSE_LIST, _OPEN, _CLOSE = b'"\\\n\r ,[]{}'
 
 
 def read_json(source: Source) -> Iterator[Piece]:
@@ -33,81 +38,50 @@ def read_json(source: Source) -> Iterator[Piece]:
 
 
 def _pieces(source: Source) -> Iterator[Piece]:
-    blocks = source.utf8()
-    start = next(blocks)
-    body = _PREAMBLE.sub(b"", start, count=1)
-    blocks = _one_record_a_line(chain([body], blocks)) if _SPANS_LINES.match(body[:100_000]) else chain([start], blocks)
-    for line, block in whole_lines(blocks, source.params.shard_bytes, source.params.max_record_bytes):
-        if block is None:
-            yield parsed(source.name, [(line, Problem("too_large", ""))], 0)
-        else:
-            yield Piece(source.name, (line, len(block)), len(block), partial(_records, line, block))
+    (start,), blocks = peek(source.utf8(), 1)
+    body, longest = _PREAMBLE.sub(b"", start, count=1), source.params.max_record_bytes
+    if _SPANS_LINES.match(body, 0, 100_000):
+        blocks = one_record_a_line(chain([body], islice(blocks, 1, None)))
+    elif b"\n" not in start and b"\r" in start[:-1]:  # elsewhere a lone carriage return is part of a text
+        blocks = with_line_feeds(blocks)
+    return source.unparsed_pieces(shortened(blocks, longest), after_last_line, partial(_records, longest))
 
 
 def _unwrap(source: Source, piece: Piece) -> list[object]:
     """The records of a file that is one object around them, as in `{"version": 1, "data": [...]}`."""
     records = [record for _, record in islice(piece.records(), 2)]
-    if len(records) != 1 or not isinstance(records[0], dict) or source.has_text(records[0]):
+    if len(records) != 1 or not isinstance(records[0], dict) or has_text(records[0], source.params):
         return []
     lists = [value for value in records[0].values() if isinstance(value, list) and value and isinstance(value[0], dict)]
-    with_text = [value for value in lists if source.has_text(value[0])] or lists
+    with_text = [value for value in lists if has_text(value[0], source.params)] or lists
     return [record for value in with_text for record in value]
 
 
-def _records(first_line: int, block: bytes) -> Iterator[Record]:
-    for line, raw in enumerate(block.split(b"\n"), first_line):
-        text = raw.decode("utf-8", "replace").strip(_PADDING)
-        if text and text not in ("```", "```json", "```jsonl"):
-            try:
-                yield _as_record(line, _parse(text.removesuffix(",")))
-            except RecursionError:
-                yield line, Problem("too_deep", "")
-            except ValueError:
-                yield line, Problem("invalid_json", text[:DETAIL_CHARS])
+def _records(longest: int, first_line: int, data: bytes) -> Iterator[Record]:
+    for line, raw in enumerate(io.BytesIO(data), first_line):
+        if len(raw) - raw.endswith(b"\n") > longest:
+            yield line, Problem("too_large", "")
+            continue
+        try:
+            yield _as_record(line, _parse_strictly(raw))
+        except (ValueError, RecursionError):
+            yield from _untidy_record(line, raw)
+
+
+def _untidy_record(line: int, raw: bytes) -> Iterator[Record]:
+    text = raw.decode("utf-8", "replace").strip(_PADDING)
+    if text and text not in ("```", "```json", "```jsonl"):
+        try:
+            yield _as_record(line, _parse_leniently(text.removesuffix(",")))
+        except RecursionError:
+            yield line, Problem("too_deep", "")
+        except ValueError:
+            yield line, Problem("invalid_json", text[:DETAIL_CHARS])
 
 
 def _as_record(line: int, value: object) -> Record:
-    if isinstance(value, dict | str):
-        return line, value if isinstance(value, dict) else {"text": value}
+    if isinstance(value, dict):
+        return line, value
+    if isinstance(value, str):
+        return line, {"text": value}
     return line, Problem("not_an_object", json.dumps(value, ensure_ascii=False)[:DETAIL_CHARS])
-
-
-def _one_record_a_line(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """A streaming parser would be slower, could not share the work, and would stop at the first bad record."""
-    state = np.zeros(5, np.int64)
-    for block in blocks:
-        yield _relay(np.frombuffer(block, np.uint8), state).tobytes()
-    if state[1]:
-        raise EOFError("The array has no closing bracket.")
-
-
-@kernel
-def _relay(data: Array, state: Array) -> Array:
-    """Drop the outer brackets, and put line breaks between records and nowhere else."""
-    depth, in_array, in_string, escaped, begun = state[0], state[1], state[2], state[3], state[4]
-    out, size = np.empty(2 * len(data), np.uint8), 0
-    for byte in data:
-        keep, ends = True, False
-        if byte in (_NEWLINE, _RETURN):  # JSON has none inside a string, so a lost quotation mark costs one record
-            byte, in_string, escaped, keep = _SPACE, 0, 0, begun != 0
-        elif in_string:
-            in_string, escaped = int(escaped != 0 or byte != _QUOTE), int(not escaped and byte == _BACKSLASH)
-        elif byte == _QUOTE:
-            in_string = 1
-        elif not depth and byte == _OPEN_LIST and not in_array:
-            in_array, keep = 1, False
-        elif not depth and byte in (_COMMA, _CLOSE_LIST):
-            in_array, keep, ends = in_array if byte == _COMMA else 0, False, begun != 0
-        elif byte in (_OPEN, _OPEN_LIST):
-            depth += 1
-        elif byte in (_CLOSE, _CLOSE_LIST) and depth:
-            depth -= 1
-            ends = not depth
-        if keep and (begun or byte > _SPACE):
-            out[size] = byte
-            size, begun = size + 1, 1
-        if ends:
-            out[size] = _NEWLINE
-            size, begun = size + 1, 0
-    state[0], state[1], state[2], state[3], state[4] = depth, in_array, in_string, escaped, begun
-    return out[:size]

@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from taojin.stages.reading.formats.source import Source
-from taojin.stages.reading.pieces import Piece, Problem, Record
+from taojin.stages.reading.pieces import Piece, Problem, Record, batches
 from taojin.store.fields import to_values
 
-_BATCH_ROWS = 64  # few, because a row may be a book
+_BATCH_BYTES, _MAX_BATCH_ROWS = 250_000, 256
 
 
 def read_parquet(source: Source) -> Iterator[Piece]:
@@ -16,22 +16,20 @@ def read_parquet(source: Source) -> Iterator[Piece]:
         file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
         # pandas stores an unnamed index as a column of its own.
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-        batches: list[pa.RecordBatch] = []
-        line, size = 1, 0
-        for batch in file.iter_batches(_BATCH_ROWS, columns=names, use_threads=False):
-            batches.append(batch)
-            size += batch.get_total_buffer_size()
-            if size >= source.params.shard_bytes:
-                yield _piece(source.name, line, batches, size)
-                batches, line, size = [], line + sum(map(len, batches)), 0
-        if batches:
-            yield _piece(source.name, line, batches, size)
+        read = file.iter_batches(_batch_rows(file.metadata), columns=names, use_threads=False)
+        schema, line = None, 1
+        for parts, size in batches(((part, part.get_total_buffer_size()) for part in read), source.params.shard_bytes):
+            table = pa.Table.from_batches(parts)
+            schema = schema or pa.schema([field.with_type(_plain(field.type)) for field in table.schema])
+            yield Piece(source.name, (line, len(table)), size, partial(_records, line, table), schema)
+            line += len(table)
 
 
-def _piece(name: str, line: int, batches: list[pa.RecordBatch], size: int) -> Piece:
-    table = pa.Table.from_batches(batches)
-    schema = pa.schema([field.with_type(_plain(field.type)) for field in table.schema])
-    return Piece(name, (line, len(table)), size, partial(_records, line, table), schema)
+def _batch_rows(metadata: pq.FileMetaData) -> int:
+    """Many posts, or one book. The cap is for repeated values, which the file's sizes count only once."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    row_bytes = max((group.total_byte_size / group.num_rows for group in groups if group.num_rows), default=0)
+    return min(int(_BATCH_BYTES / (row_bytes + 1)) + 1, _MAX_BATCH_ROWS)
 
 
 def _plain(kind: pa.DataType) -> pa.DataType:

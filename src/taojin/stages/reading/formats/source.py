@@ -1,17 +1,16 @@
 import io
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import IO, Any
-
-import pyarrow as pa
+from functools import partial
+from typing import IO
 
 from taojin.stages.reading import streams
+from taojin.stages.reading.cutting import Cutter, cut
 from taojin.stages.reading.params import IngestParams
 from taojin.stages.reading.pieces import Piece, Record, gather
-from taojin.stages.reading.shapes import shape_of
 
 
 @dataclass(frozen=True)
@@ -25,15 +24,16 @@ class Source:
     def utf8(self) -> Iterator[bytes]:
         return streams.in_utf8(streams.blocks(self.stream))
 
-    def text(self, newline: str | None = None) -> IO[str]:
-        return io.TextIOWrapper(streams.as_stream(self.utf8()), "utf-8", "replace", newline)
+    def pieces(self, sized: Iterable[tuple[Record, int]]) -> Iterator[Piece]:
+        """For records that the main process has had to read."""
+        return gather(self.name, sized, self.params.shard_bytes)
 
-    def pieces(self, sized: Iterable[tuple[Record, int]], schema: pa.Schema | None = None) -> Iterator[Piece]:
-        return gather(self.name, sized, self.params.shard_bytes, schema)
-
-    def has_text(self, fields: Iterable[Any]) -> bool:
-        """Whether a record with these fields would have a text. That tells a header from a title."""
-        return shape_of(tuple(map(str, fields)), self.params.text_field, None).has_text
+    def unparsed_pieces(
+        self, blocks: Iterable[bytes], cutter: Cutter, parse: Callable[[int, bytes], Iterable[Record]], line: int = 1
+    ) -> Iterator[Piece]:
+        """A worker calls `parse` with each piece's first line number and its bytes, so it must be picklable."""
+        for first, data in cut(blocks, self.params.shard_bytes, cutter, line):
+            yield Piece(self.name, (first, len(data)), len(data), partial(parse, first, data))
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:

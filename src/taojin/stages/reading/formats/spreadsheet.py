@@ -8,7 +8,7 @@ from python_calamine import CalamineWorkbook
 
 from taojin.stages.reading.formats import grid
 from taojin.stages.reading.formats.source import Source
-from taojin.stages.reading.pieces import Piece
+from taojin.stages.reading.pieces import Piece, Record
 from taojin.stages.reading.streams import peek
 
 
@@ -20,9 +20,14 @@ def read_spreadsheet(source: Source) -> Iterator[Piece]:
                 continue
             rows = (row for row in enumerate(map(_cells, sheet.iter_rows()), 1) if grid.filled(row[1]))
             start, numbered = peek(rows, grid.HEADER_SEARCH_ROWS)
-            number, header = max(start, key=lambda row: grid.header_rank(source, row[1]), default=(0, []))
+            number, header = max(start, key=lambda row: grid.header_rank(row[1], source.params), default=(0, []))
             named = replace(source, name=f"{source.name}/{name}") if len(book.sheet_names) > 1 else source
-            yield from named.pieces(grid.records(header, (row for row in numbered if row[0] > number)))
+            yield from named.pieces(map(_sized, grid.records(header, (row for row in numbered if row[0] > number))))
+
+
+def _sized(record: Record) -> tuple[Record, int]:
+    cells = record[1].values() if isinstance(record[1], dict) else ()
+    return record, sum(2 * len(cell) if isinstance(cell, str) else 8 for cell in cells)
 
 
 def _cells(row: list[Any]) -> list[Any]:
