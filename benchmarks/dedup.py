@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from corpora import read
 from datasketch import MinHash, MinHashLSH
-from extraction import read, tokens
+from extraction import tokens
 
 import taojin
 from taojin.stages.dedup.params import SemanticParams

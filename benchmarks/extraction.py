@@ -1,7 +1,6 @@
 """F1 and speed of both extractors on pages with gold text: `python benchmarks/extraction.py DATA`."""
 
 import argparse
-import json
 import re
 import time
 import unicodedata
@@ -10,7 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import mean
 
-import pyarrow as pa
+from corpora import read
 
 from taojin.text.webpage.extract import extract
 
@@ -18,11 +17,6 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U000323af"
 TOKEN = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 GRAM = 4
 ROUNDS = 3
-
-
-def read(path: Path) -> list[dict[str, str]]:
-    with pa.input_stream(f"{path}.jsonl.zst") as file:
-        return [json.loads(line) for line in file.read().splitlines()]
 
 
 def tokens(text: str) -> list[str]:

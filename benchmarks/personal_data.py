@@ -1,13 +1,13 @@
 """Precision and recall of each kind of personal data: `python benchmarks/personal_data.py DATA [--names]`."""
 
 import argparse
-import json
 import re
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pyarrow as pa
+from corpora import read
 
 from taojin.text import names, pii
 from taojin.text.names.masking import locate as locate_names
@@ -44,11 +44,6 @@ HOSTILE = (
 )
 
 Spans = set[tuple[int, int]]
-
-
-def read(path: Path) -> list[dict]:
-    with pa.input_stream(f"{path}.jsonl.zst") as file:
-        return [json.loads(line) for line in file.read().splitlines()]
 
 
 def pairs(rows: list[dict], find: Locate, kind: str, label: str) -> Iterator[tuple[bytes, Spans, Spans]]:
