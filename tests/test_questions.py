@@ -1,9 +1,10 @@
 """What explain, sweep, compare, costs and plan say agrees with really running the variant."""
 
 import json
+import random
 
 import pytest
-from helpers import SAMPLE, articles, rows, texts
+from helpers import SAMPLE, articles, random_han, rows, texts
 
 import taojin
 from taojin.cli import main
@@ -74,6 +75,25 @@ def test_compare_variants(sample_run, capsys):
     assert found["against_first"][1]["other_text"] == sum(a[key] != c[key] for key in a.keys() & c.keys()) > 5
     assert found["changed_parameters"].keys() == {"rules.prose.min_chars", "language.keep", "normalize.lower_case"}
     assert found["same_input"]
+
+
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_compare_matches_records_by_id_however_they_are_sharded(shuffled):
+    rng = random.Random(0)
+    records = [{"id": f"r{n}", "text": random_han(rng, 5 + n % 50) + "。"} for n in range(900)]
+    others = [record | {"text": record["text"] + "完" * (n % 7 == 0)} for n, record in enumerate(records[40:])]
+    others = [*(rng.sample(others, len(others)) if shuffled else others), {"id": "new", "text": articles()[0]}]
+    runs = [
+        taojin.clean(own, only="rules", params={"ingest.shard_mb": size, "rules.post.min_chars": least}, workers=1)
+        for own, size, least in ((records, 0.01, 4), (others, 0.03, 25))
+    ]
+    (a, b), comparison = map(texts, runs), taojin.compare(*runs)
+    found, lost = comparison.to_json(), [key for key in a if key not in b]
+    assert (found["only_in_a"], found["only_in_a_ids"], found["only_in_b_ids"]) == (len(lost), lost[:100], ["new"])
+    assert found["only_in_a_by_reason"]["not in its input"] == sum(int(key[1:]) < 40 for key in lost)
+    assert found["other_text"] == sum(a[key] != b[key] for key in a.keys() & b.keys()) > 20
+    assert sorted(key for part in comparison.only_in() for key in part["id"].to_pylist()) == sorted(lost)
+    assert len(lost) > 100 and comparison.example() == next(key for key in lost if int(key[1:]) >= 40)
 
 
 def test_compare_batches_warns_and_shows_drift():

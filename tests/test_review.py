@@ -196,3 +196,12 @@ def test_names_are_masked_in_dropped_texts_if_the_run_masks_names(tmp_path):
     params = {"safety.pii.names": True, "rules.prose.min_chars": 99, "rules.post.min_chars": 99}
     (item,) = taojin.review(taojin.clean(source, tmp_path / "run", params=params, only="rules,safety")).items
     assert "dropped" in item.verdict and "<NAME>" in item.panes[0][0][0]
+
+
+def test_a_copy_of_an_earlier_runs_document_is_not_paired_with_its_namesake(tmp_path):
+    first, second, third = articles()[:3]
+    earlier = taojin.clean([first], tmp_path / "earlier", only="dedup")
+    run = taojin.clean([second, first, third, third], only="dedup", params={"dedup.against": str(earlier.folder.root)})
+    sample = taojin.review(run, only="dedup")
+    assert [[pane[0][0][:9] for pane in item.panes] for item in sample.items] == [[third[:9]] * 2]
+    assert sample.to_json()["reasons"][0]["documents"] == 1

@@ -7,8 +7,9 @@ from typing import Any
 
 from taojin.analysis.questions.ablate import Ablation
 from taojin.analysis.questions.compare import Comparison
-from taojin.analysis.questions.costs import Costs, Plan
+from taojin.analysis.questions.costs import Costs
 from taojin.analysis.questions.explain import Explanation
+from taojin.analysis.questions.plan import Plan
 from taojin.analysis.questions.sweep import Sweep
 from taojin.stages.params import read_file_or_preset
 from taojin.store.folder import WORKBENCH_RUN

@@ -4,19 +4,11 @@ import argparse
 from typing import Any
 
 import taojin
-from taojin.cli.questions import RUN_HELP, print_answer
+from taojin.cli.questions import add_question
 
 
 def add_labelling(commands: Any) -> None:
-    def command(name: str, purpose: str, ask: Any) -> Any:
-        parser = commands.add_parser(name, help=purpose, description=purpose)
-        parser.add_argument("run", metavar="RUN", help=RUN_HELP)
-        parser.add_argument("--labels", metavar="DIR", help="default: labels/ in the workbench, or beside the run")
-        parser.add_argument("--json", action="store_true", help="print JSON")
-        parser.set_defaults(command=lambda arguments: print_answer(ask(arguments), arguments.json))
-        return parser
-
-    review = command("review", "write a sample to mark in a spreadsheet, or read the marks back", _review)
+    review = add_question(commands, "review", "write a sample to mark in a spreadsheet, or read it back", _review)
     review.add_argument("--size", type=int, default=200, metavar="N", help="how many to draw (default: 200)")
     review.add_argument("--seed", type=int, default=0, metavar="N", help="another seed gives another sample")
     review.add_argument("--only", action="append", default=[], metavar="REASON", help="a reason, a stage, or `kept`")
@@ -26,7 +18,13 @@ def add_labelling(commands: Any) -> None:
     sheet.add_argument("--csv", action="store_true", help="write CSV in labels/sheets")
     sheet.add_argument("--read", metavar="FILE", help="save the marks in this spreadsheet as labels")
 
-    command("tune", "error rates and better thresholds, from labels", lambda a: taojin.tune(a.run, a.labels))
+    tune = add_question(commands, "tune", "error rates and better thresholds, from labels", _tune)
+    for parser in (review, tune):
+        parser.add_argument("--labels", metavar="DIR", help="default: labels/ in the workbench, or beside the run")
+
+
+def _tune(arguments: argparse.Namespace) -> Any:
+    return taojin.tune(arguments.run, arguments.labels)
 
 
 def _review(arguments: argparse.Namespace) -> Any:

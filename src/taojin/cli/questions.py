@@ -3,21 +3,27 @@
 import argparse
 import json
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import taojin
 
-RUN_HELP = "a run folder, a DVC experiment, a git revision, or `workspace`"
+Ask = Callable[[argparse.Namespace], Any]
+
+_RUN_HELP = "a run folder, a DVC experiment, a git revision, or `workspace`"
+
+
+def add_question(commands: Any, name: str, purpose: str, ask: Ask, runs: str | None = None) -> argparse.ArgumentParser:
+    """A command that takes a run, or with `runs="+"` several, and prints the answer that `ask` gives."""
+    parser = commands.add_parser(name, help=purpose, description=purpose)
+    parser.add_argument("run", metavar="RUN", nargs=runs, help=_RUN_HELP)
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.set_defaults(command=lambda arguments: _print(ask(arguments), arguments.json))
+    return parser
 
 
 def add_questions(commands: Any) -> None:
-    def question(name: str, purpose: str, ask: Callable[[argparse.Namespace], Any], runs: str | None = None) -> Any:
-        parser = commands.add_parser(name, help=purpose, description=purpose)
-        parser.add_argument("run", metavar="RUN", nargs=runs, help=RUN_HELP)
-        parser.add_argument("--json", action="store_true", help="print JSON")
-        parser.set_defaults(command=lambda arguments: print_answer(ask(arguments), arguments.json))
-        return parser
-
+    question = partial(add_question, commands)
     explain = question("explain", "follow one record through the stages", lambda a: taojin.explain(a.run, a.id))
     explain.add_argument("id", metavar="ID")
 
@@ -47,7 +53,7 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=YAML", help="e.g. language.keep=[zh]")
 
 
-def print_answer(answer: Any, as_json: bool) -> None:
+def _print(answer: Any, as_json: bool) -> None:
     print(json.dumps(answer.to_json(), ensure_ascii=False, indent=2) if as_json else answer)
 
 
@@ -59,9 +65,7 @@ def _sweep(arguments: argparse.Namespace) -> Any:
 
 
 def _ablate(arguments: argparse.Namespace) -> Any:
-    from taojin.loop import ablate
-
-    return ablate(*arguments.run, eval=arguments.eval, budget=arguments.budget, seeds=arguments.seeds)
+    return taojin.ablate(*arguments.run, eval=arguments.eval, budget=arguments.budget, seeds=arguments.seeds)
 
 
 def _plan(arguments: argparse.Namespace) -> Any:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from taojin.analysis.measures.sampling import between
 from taojin.analysis.questions import evaluation
-from taojin.analysis.questions.answer import Answer, Table
+from taojin.analysis.questions.answer import Answer, Block, Table
 from taojin.analysis.questions.passages import Reservoir, passages
 from taojin.errors import TaojinError
 from taojin.store.parquet import column
@@ -101,7 +101,7 @@ class Ablation(Answer):
             "held_out": self.held_out,
         }
 
-    def blocks(self) -> Iterator[Any]:
+    def blocks(self) -> Iterator[Block]:
         yield from self.verdicts()
         yield ""
         rows = [(v.name, f"{v.mean:.3f}", f"{v.spread:.3f}", v.removed) for v in self.variants]

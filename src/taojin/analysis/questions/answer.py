@@ -39,6 +39,9 @@ class Changes(NamedTuple):
     places: Sequence[Sequence[tuple[str, str]]]
 
 
+Block = str | Heading | Table | Text | Changes
+
+
 class Answer:
     runs: Sequence[Run] = ()
     """Those whose text it shows."""
@@ -47,7 +50,7 @@ class Answer:
         """Numbers and ids, and no text."""
         raise NotImplementedError
 
-    def blocks(self) -> Iterator[str | Heading | Table | Text | Changes]:
+    def blocks(self) -> Iterator[Block]:
         raise NotImplementedError
 
     def pictures(self) -> Iterator["Picture"]:
@@ -93,7 +96,7 @@ def _cells(table: Table) -> tuple[list[str], list[list[str]], list[bool]]:
     return list(map(show, table.columns)), rows, [number and i > 0 for i, number in enumerate(numeric)]
 
 
-def _plain(block: str | Heading | Table | Text | Changes) -> str:
+def _plain(block: Block) -> str:
     if isinstance(block, Table):
         from tabulate import tabulate
 

@@ -2,40 +2,23 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from taojin.analysis.examples import texts_by_id
 from taojin.analysis.metrics import metrics
-from taojin.analysis.questions.answer import Answer, Heading, Table
+from taojin.analysis.questions.answer import Answer, Block, Heading, Table
+from taojin.analysis.questions.differences import NOT_THERE, Difference, OnlyIn, Place, only_in, paired
 from taojin.analysis.questions.drift import drift
 from taojin.errors import TaojinError
 from taojin.stages.section import flatten
-from taojin.store.parquet import column
+from taojin.store.documents import joined
 from taojin.store.run import Run
-from taojin.store.shard import tally
-from taojin.text.hashes import hash_strings
+from taojin.store.shard import Shard
 
-_NOT_THERE = "not in its input"
 _ROWS_SHOWN = 8
-_IDS_LISTED = 100
-
-
-@dataclass
-class OnlyIn:
-    """The documents that one run kept and another did not."""
-
-    ids: pa.Array
-    reasons: pa.Array
-    """Why the other run did not."""
-
-    def by_reason(self) -> dict[str, int]:
-        return dict(tally(self.reasons).most_common())
 
 
 class Comparison(Answer):
@@ -46,22 +29,20 @@ class Comparison(Answer):
             raise TaojinError("Give at least two runs to compare.")
         self.names, self.runs = list(runs), list(runs.values())
         self.same_input = len({_input(run) for run in self.runs}) == 1
-        fates = [_fates(run) for run in self.runs]
-        self.only = [(_only_in(fates[0], other), _only_in(other, fates[0])) for other in fates[1:]]
-        """Per later run: what only the first kept, and what only it kept."""
 
     @cached_property
-    def other_text(self) -> list[int]:
-        """Per later run, the documents that both kept but with different text."""
-        (first_ids, first_texts), *others = map(_text_hashes, self.runs)
-        matches = (np.intersect1d(first_ids, ids, return_indices=True)[1:] for ids, _ in others)
-        return [int((first_texts[a] != texts[b]).sum()) for (a, b), (_, texts) in zip(matches, others, strict=True)]
+    def differences(self) -> list[Difference]:
+        """One for each later run."""
+        return [Difference(self.runs[0], other) for other in self.runs[1:]]
+
+    def only_in(self, keeper: int = 0, other: int = 1) -> Iterator[pa.Table]:
+        """In parts, the `id` of every document that one run kept, and `why` the other did not. Runs count from 0."""
+        return (only_in(*pair).select(["id", "why"]) for pair in paired(self.runs[keeper], self.runs[other]))
 
     def example(self) -> str:
         """The id of a record of the second run: if there is one, one that only the first kept."""
-        only = self.only[0][0]
-        ids = only.ids.filter(pc.not_equal(only.reasons, _NOT_THERE))
-        return (ids if len(ids) else next(self.runs[1].tables("ledger", "id"))[0])[0].as_py()
+        places = [place for why, place in self.differences[0].only[0].examples.items() if why != NOT_THERE]
+        return min(places).id if places else next(self.runs[1].tables("ledger", "id"))[0][0].as_py()
 
     def changed_parameters(self) -> dict[str, list[Any]]:
         """Of the stages that all the runs have."""
@@ -82,16 +63,8 @@ class Comparison(Answer):
 
     def to_json(self) -> dict[str, Any]:
         pairs = [
-            {
-                "only_in_a": len(a.ids),
-                "only_in_b": len(b.ids),
-                "only_in_a_by_reason": a.by_reason(),
-                "only_in_b_by_reason": b.by_reason(),
-                "only_in_a_ids": a.ids[:_IDS_LISTED].to_pylist(),
-                "only_in_b_ids": b.ids[:_IDS_LISTED].to_pylist(),
-                "other_text": other_text,
-            }
-            for (a, b), other_text in zip(self.only, self.other_text, strict=True)
+            _side("a", found.only[0]) | _side("b", found.only[1]) | {"other_text": found.other_text}
+            for found in self.differences
         ]
         return pairs[0] | {
             "runs": self.names,
@@ -104,7 +77,7 @@ class Comparison(Answer):
             "drift": drift(self.runs),
         }
 
-    def blocks(self) -> Iterator[Any]:
+    def blocks(self) -> Iterator[Block]:
         if not self.same_input:
             yield "WARNING: these runs read different raw data, so the differences are not due to the settings alone."
         yield Heading("Settings")
@@ -119,20 +92,20 @@ class Comparison(Answer):
         yield Table(("metric", *self.names), [(key, *row) for key, row in differing.items()]) if differing else "None."
         yield from self._documents() if self.same_input else self._drift()
 
-    def _documents(self) -> Iterator[Any]:
-        for at, (pair, other_text) in enumerate(zip(self.only, self.other_text, strict=True), 1):
-            for only, keeper, other in ((pair[0], 0, at), (pair[1], at, 0)):
-                yield Heading(f"Kept by {self.names[keeper]} and not by {self.names[other]}: {len(only.ids):,}")
-                firsts = {why: only.ids[pc.index(only.reasons, why).as_py()].as_py() for why in only.by_reason()}
-                if firsts:
-                    run = self.runs[keeper]
-                    texts = texts_by_id(run.version(run.stages[-1]), firsts.values())
-                    rows = [(why, n, firsts[why], texts[firsts[why]]) for why, n in only.by_reason().items()]
+    def _documents(self) -> Iterator[Block]:
+        for at, found in enumerate(self.differences, 1):
+            for only, keeper, other in ((found.only[0], 0, at), (found.only[1], at, 0)):
+                yield Heading(f"Kept by {self.names[keeper]} and not by {self.names[other]}: {only.reasons.total():,}")
+                rows = [
+                    (why, count, only.examples[why].id, _text(self.runs[keeper], only.examples[why]))
+                    for why, count in only.by_reason().items()
+                ]
+                if rows:
                     yield Table(("why not", "documents", "for example", ""), rows)
-            if other_text:
-                yield Heading(f"Kept by {self.names[0]} and {self.names[at]} with different text: {other_text:,}")
+            if found.other_text:
+                yield Heading(f"Kept by {self.names[0]} and {self.names[at]} with different text: {found.other_text:,}")
 
-    def _drift(self) -> Iterator[Any]:
+    def _drift(self) -> Iterator[Block]:
         found = drift(self.runs)
         yield Heading("Drift")
         signals = found.pop("signals")
@@ -158,20 +131,10 @@ def _differing(values: list[dict[str, Any]]) -> dict[str, list[Any]]:
     return {key: row for key, row in rows.items() if any(value != row[0] for value in row)}
 
 
-def _fates(run: Run) -> tuple[pa.Array, pa.Array]:
-    """Every id, and `stage: reason` or null."""
-    ledger = pa.concat_tables(run.tables("ledger", "id", "stage", "reason"))
-    return column(ledger, "id"), pc.binary_join_element_wise(column(ledger, "stage"), column(ledger, "reason"), ": ")
+def _side(name: str, only: OnlyIn) -> dict[str, Any]:
+    key = f"only_in_{name}"
+    return {key: only.reasons.total(), f"{key}_by_reason": only.by_reason(), f"{key}_ids": [p.id for p in only.first]}
 
 
-def _only_in(keeper: tuple[pa.Array, pa.Array], other: tuple[pa.Array, pa.Array]) -> OnlyIn:
-    ids = keeper[0].filter(keeper[1].is_null())
-    there = pc.index_in(ids, other[0])
-    reasons = pc.if_else(there.is_null(), _NOT_THERE, other[1].take(there))
-    return OnlyIn(ids.filter(reasons.is_valid()), reasons.drop_null())
-
-
-def _text_hashes(run: Run) -> tuple[Any, Any]:
-    parts = [[hash_strings(column(t, name)) for name in ("id", "text")] for t in run.tables("corpus", "id", "text")]
-    ids, texts = map(np.concatenate, zip(*parts, strict=True))
-    return ids, texts
+def _text(run: Run, place: Place) -> str:
+    return joined(Shard(run.folder, place.shard, run.stages, np.array([place.row])).documents())[0].as_py()

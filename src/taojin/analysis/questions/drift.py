@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from taojin.analysis.measures.sampling import chosen_shards
+from taojin.analysis.questions.parts import count_parts, read_part
 from taojin.analysis.signals import sample_tables
 from taojin.store.run import Run
 from taojin.store.shard import tally
@@ -14,12 +16,13 @@ from taojin.text.compiled import Array
 
 _CATEGORIES = ("language", "content_type", "reason")
 _NOT_SIGNALS = ("line", "value", "limit")
+_MOST_SHARDS = 200
 _FEWEST = 20  # values of a signal in each run, below which a difference is noise
 
 
 def drift(runs: Sequence[Run]) -> dict[str, Any]:
     """Per category its share in each run; per signal its median in each, and the largest distance from the first."""
-    samples = [sample_tables(run.tables("ledger"), run.counts.documents_in) for run in runs]
+    samples = list(map(_sample, runs))
     result: dict[str, Any] = {
         name: _shares([tally(sample[name]) for sample in samples], samples) for name in _CATEGORIES
     }
@@ -32,6 +35,13 @@ def drift(runs: Sequence[Run]) -> dict[str, Any]:
                 distance = max(ks_distance(values[0], other) for other in values[1:])
                 signals[field.name] = {"medians": [float(np.median(v)) for v in values], "distance": distance}
     return result | {"signals": dict(sorted(signals.items(), key=lambda item: -item[1]["distance"]))}
+
+
+def _sample(run: Run) -> pa.Table:
+    """Random rows of the ledger, from evenly spread shards."""
+    shards = chosen_shards(run, _MOST_SHARDS)
+    parts = (read_part(run, "ledger", shard.index) for shard in shards)
+    return sample_tables(parts, run.counts.documents_in * len(shards) // count_parts(run))
 
 
 def _shares(counts: list[Counter[str]], samples: list[pa.Table]) -> dict[str, list[float]]:

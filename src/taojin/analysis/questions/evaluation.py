@@ -18,6 +18,7 @@ from taojin.text.hashes import hash_strings
 
 MOST_CHARS = 2_000_000
 _HELD_OUT_ONE_IN = 10
+_MOST_CANDIDATES = 200_000
 _BATCH = 2000
 _GRAM = 8  # unrelated texts share few, and a copy with one token in twenty changed still shares over half
 _STOCK_GRAMS = 50  # fewer than this may be a stock phrase, unless they are all that a passage has
@@ -35,8 +36,7 @@ def from_files(paths: list[str]) -> list[str]:
 
 def held_out(runs: Sequence[Run]) -> list[str]:
     """A tenth of the texts that every run kept. They must be the same in all, or one run's edits would be favoured."""
-    hashes = (np.concatenate([hash_strings(texts) for texts in _texts(run)]) for run in runs)
-    wanted = reduce(np.intersect1d, hashes)[::_HELD_OUT_ONE_IN]
+    wanted = reduce(np.intersect1d, map(_lowest_hashes, runs))[::_HELD_OUT_ONE_IN]
     if not len(wanted):
         raise TaojinError("These runs have no text in common to hold out. Give evaluation text with --eval FILE.")
     sample = Reservoir(MOST_CHARS, 0)
@@ -45,6 +45,14 @@ def held_out(runs: Sequence[Run]) -> list[str]:
         wanted = np.setdiff1d(wanted, found, assume_unique=True)
         sample.add(passages(pa.array(found), texts.take(rows)))
     return sample.texts()
+
+
+def _lowest_hashes(run: Run) -> Array:
+    """A random sample of its texts, and the same sample in every run that has them."""
+    lowest = np.empty(0, np.uint64)
+    for hashes in map(hash_strings, _texts(run)):
+        lowest = np.union1d(lowest, hashes)[:_MOST_CANDIDATES]
+    return lowest
 
 
 def _texts(run: Run) -> Iterator[pa.Array]:

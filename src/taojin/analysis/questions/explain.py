@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from taojin.analysis.examples import texts_by_id
-from taojin.analysis.questions.answer import Answer, Changes, Heading, Table, Text, show
+from taojin.analysis.questions.answer import Answer, Block, Changes, Heading, Table, Text, show
 from taojin.analysis.questions.changes import changes
 from taojin.errors import TaojinError
 from taojin.stages.pipeline import rebuild
@@ -38,7 +38,7 @@ class Explanation(Answer):
     def to_json(self) -> dict[str, Any]:
         return self.row
 
-    def blocks(self) -> Iterator[Any]:
+    def blocks(self) -> Iterator[Block]:
         row, text = self.row, None
         fate = row["status"] + (f" at {row['stage']} for {row['reason']}" if row["reason"] else "")
         yield f"{row['id']} ({row['source']}, line {row['line']}): {fate}"
@@ -60,7 +60,7 @@ class Explanation(Answer):
             yield Heading("as exported")
             yield Text(text or "")
 
-    def _signals(self, step: Step, signals: dict[str, Any]) -> Iterator[Any]:
+    def _signals(self, step: Step, signals: dict[str, Any]) -> Iterator[Block]:
         stage = rebuild(step).for_source(self.row["source_name"])
         limits = [limit for limit in stage.limits() if limit.scope in ("", signals.get("_content_type"))]
         bounded = [limit for limit in limits if signals.get(limit.signal) is not None]
@@ -77,7 +77,7 @@ class Explanation(Answer):
             meaning = stage.reasons.get(reason) or next(limit.description for limit in limits if limit.rule == reason)
             yield f"Went here: {reason}. {meaning}"
 
-    def _survivor(self, text: str) -> Iterator[Any]:
+    def _survivor(self, text: str) -> Iterator[Block]:
         twin = self.row["duplicate_of"]
         yield Heading(f"the copy that stayed: {twin}")
         if self.row.get("duplicate_run"):

@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from taojin.analysis.examples import texts_by_id
-from taojin.analysis.questions.answer import Answer, Heading, Table
+from taojin.analysis.questions.answer import Answer, Block, Heading, Table
 from taojin.engine.pool import Pool
 from taojin.errors import TaojinError
 from taojin.stages.base import CorpusStage, Job
 from taojin.stages.params import load
 from taojin.stages.pipeline import build, rebuild, recorded_parameters
 from taojin.stages.section import flatten
+from taojin.store.documents import joined
 from taojin.store.folder import RunFolder
-from taojin.store.run import Run, Version
+from taojin.store.run import Run
 from taojin.store.shard import Shard, kept
 
-_IDS_LISTED = 20
 _TEXTS_SHOWN = 3
 
 
@@ -35,7 +34,7 @@ class Outcome:
 
 
 class Sweep(Answer):
-    def __init__(self, run: Run, key: str, values: Sequence[Any], listed: int | None = _IDS_LISTED) -> None:
+    def __init__(self, run: Run, key: str, values: Sequence[Any], listed: int | None) -> None:
         self.runs, self.key, self._listed = [run], key, listed
         section = key.partition(".")[0]
         name = "ingest" if section in ("input", "sources") else section
@@ -46,44 +45,51 @@ class Sweep(Answer):
         self._version = run.version(name)
         step = self._version.manifest.step
         self.current = dict(flatten(step.parameters)).get(key)
-        earlier = list(self._version.manifest.upstream)
-        self._shards = [Shard(shard.folder, shard.index, earlier) for shard in self._version.shards()]
+        self._shown: dict[str, Shard] = {}
         self.outcomes = [Outcome(value, None) for value in values]
         stages = zip(self.outcomes, (build(name, params) for params in varied), strict=True)
         self._decide([(outcome, stage) for outcome, stage in stages if stage.measures_as(rebuild(step))])
 
+    def _shards(self) -> Iterator[Shard]:
+        """As they stand just before the stage."""
+        return (Shard(shard.folder, shard.index, shard.stages[:-1]) for shard in self._version.shards())
+
     def _decide(self, variants: list[tuple[Outcome, Any]]) -> None:
         if not variants:
             return
-        whole = {}
         if isinstance(variants[0][1], CorpusStage):
             with Pool() as pool:
                 for outcome, stage in variants:
-                    whole[id(outcome)] = list(
-                        map(kept, stage.decide_all(Job(RunFolder.temporary(), pool), self._shards))
-                    )
-        for shard in self._shards:
-            was = shard.verdicts(self._version.stage)
-            ids = shard.lookup(shard.verdicts("ingest"), "id", was["row"])
-            signals = None if whole else variants[0][1].stored_signals(shard)
+                    decided = stage.decide_all(Job(RunFolder.temporary(), pool), list(self._shards()))
+                    for shard, verdicts in zip(self._shards(), decided, strict=True):
+                        self._count(outcome, shard, shard.verdicts(self._version.stage), verdicts)
+            return
+        for shard in self._shards():
+            before, signals = shard.verdicts(self._version.stage), variants[0][1].stored_signals(shard)
             for outcome, stage in variants:
-                passes = whole[id(outcome)][shard.index] if whole else kept(stage.judge(shard, signals))
-                self._count(outcome, ids, kept(was), passes)
+                self._count(outcome, shard, before, stage.judge(shard, signals))
 
-    def _count(self, outcome: Outcome, ids: pa.Array, was: Any, passes: Any) -> None:
+    def _count(self, outcome: Outcome, shard: Shard, before: pa.Table, after: pa.Table) -> None:
+        was, passes = kept(before), kept(after)
         outcome.passed = (outcome.passed or 0) + int(passes.sum())
         outcome.gained += int((passes & ~was).sum())
         outcome.lost += int((was & ~passes).sum())
         for listed, changed in ((outcome.gained_ids, passes & ~was), (outcome.lost_ids, was & ~passes)):
             room = None if self._listed is None else self._listed - len(listed)
-            listed += ids.take(np.flatnonzero(changed)[:room]).to_pylist()
+            if len(chosen := np.flatnonzero(changed)[:room]):
+                rows = before["row"].take(chosen)
+                ids = shard.lookup(shard.verdicts("ingest"), "id", rows).to_pylist()
+                if len(listed) < _TEXTS_SHOWN:
+                    for name, row in zip(ids[:_TEXTS_SHOWN], rows.to_pylist(), strict=False):
+                        self._shown[name] = shard.only(np.array([row]))
+                listed += ids
 
     def to_json(self) -> dict[str, Any]:
         columns = {name: [getattr(outcome, name) for outcome in self.outcomes] for name in vars(self.outcomes[0])}
         about = {"key": self.key, "current": self.current, "documents_in": self._version.counts.documents_in}
         return about | {"values": columns.pop("value"), "needs_rerun": [n is None for n in columns["passed"]]} | columns
 
-    def blocks(self) -> Iterator[Any]:
+    def blocks(self) -> Iterator[Block]:
         counts, stage = self._version.counts, self._version.stage
         yield f"{self.key} is {self.current}, and {counts.kept:,} of {counts.documents_in:,} documents pass {stage}."
         rows = [
@@ -102,6 +108,6 @@ class Sweep(Answer):
             for name in ids[:_TEXTS_SHOWN]
         ]
         if sides:
-            texts = texts_by_id(Version(self._version.folder, self._shards[0].stages[-1]), [name for *_, name in sides])
+            texts = {name: joined(self._shown[name].documents())[0].as_py() for *_, name in sides}
             yield Heading("Some that would change sides")
             yield Table(("at", "would", "id", "text"), [(*side, texts[side[2]]) for side in sides])

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,10 @@ import pyarrow.compute as pc
 
 from taojin.analysis.questions.answer import show
 from taojin.analysis.review import personal
-from taojin.analysis.review.population import DOCUMENT, MASKED, PAIR, UNMASKED, content_keys, pair_key, records
+from taojin.analysis.review.population import DOCUMENT, MASKED, PAIR, UNMASKED, Population, content_keys, pair_key
 from taojin.analysis.review.strata import Pick
 from taojin.analysis.review.thresholds import among
 from taojin.store.documents import joined
-from taojin.store.run import Version
 from taojin.store.shard import Shard
 from taojin.text.excerpt import excerpt
 
@@ -39,23 +40,27 @@ class Item:
     """Excerpts, but raw text for the questions about personal data."""
 
 
-def items(version: Version, picks: list[Pick]) -> dict[Pick, Item]:
-    shards = list(version.shards())
+def items(population: Population, picks: list[Pick]) -> dict[Pick, Item]:
     rows: dict[int, set[int]] = defaultdict(set)
     for pick in picks:
         rows[pick.shard].add(pick.row)
-    private = any(pick.stratum.question in (MASKED, UNMASKED) for pick in picks)
-    found = {(index, r["row"]): r for index in rows for r in _read(shards[index], sorted(rows[index]), private)}
+    read = partial(_read, population, any(pick.stratum.question in (MASKED, UNMASKED) for pick in picks))
+    found = {
+        (shard.index, record["row"]): record
+        for shard in population.version.shards()
+        if shard.index in rows
+        for record in read(shard, sorted(rows[shard.index]))
+    }
     wanted = {found[pick.shard, pick.row]["_nearest"] for pick in picks if pick.stratum.question == PAIR}
-    others = {}
-    for shard in shards if wanted else ():
+    others: dict[str, dict[str, Any]] = {}
+    for shard in takewhile(lambda _: len(others) < len(wanted), population.version.shards()):
         if held := np.flatnonzero(among(shard.verdicts("ingest")["id"], *wanted)).tolist():
-            others.update({record["id"]: record for record in _read(shard, held, private)})
+            others.update({record["id"]: record for record in read(shard, held)})
     made = ((pick, _item(pick.stratum.question, found[pick.shard, pick.row], others)) for pick in picks)
     return {pick: item for pick, item in made if item}
 
 
-def _read(stored: Shard, rows: list[int], private: bool) -> Iterator[dict[str, Any]]:
+def _read(population: Population, private: bool, stored: Shard, rows: list[int]) -> Iterator[dict[str, Any]]:
     """Ledger rows, each with its key and its text as last seen. Raw text that is not needed is cut off."""
     shard = Shard(stored.folder, stored.index, [], np.array(rows))
     texts: dict[int, str] = {}
@@ -67,7 +72,8 @@ def _read(stored: Shard, rows: list[int], private: bool) -> Iterator[dict[str, A
         whole = joined(documents)
         shown = whole if private else pc.utf8_slice_codeunits(whole, 0, 3 * SHOWN_CHARS)
         texts.update(zip(documents["row"].to_pylist(), shown.to_pylist(), strict=True))
-    for row, key, record in zip(rows, content_keys(shard), records(stored).take(rows).to_pylist(), strict=True):
+    records = population.records(stored).take(rows).to_pylist()
+    for row, key, record in zip(rows, content_keys(shard), records, strict=True):
         yield record | {"row": row, "key": key, "text": texts[row], "unmasked": unmasked.get(row)}
 
 

@@ -1,7 +1,8 @@
 """Find the labelled records in a run, which need not be the run that they were drawn from."""
 
 from collections import Counter, defaultdict
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,12 +18,15 @@ from taojin.analysis.review.population import (
     content_keys,
     pair_key,
     personal_frames,
-    records,
 )
 from taojin.analysis.review.strata import Strata, Stratum
+from taojin.store.shard import Shard
 
 Copies = dict[Subject, Counter[Stratum]]
 """Where a subject's records are in the run. There are several if the input repeats a text."""
+
+
+_COPIES = ("exact_duplicate", "near_duplicate")  # no record is matched to one of these
 
 
 class Matches(NamedTuple):
@@ -36,28 +40,40 @@ def match(population: Population, labels: Labels) -> Matches:
     private = any(question in (MASKED, UNMASKED) for question, _ in labels.standing)
     strata = Strata(frame for kind in {False, private} for frame in population.frames(kind))
     wanted = {part for _, key in labels.standing for part in key.split("+")}
-    key_of: dict[str, str] = {}
-    found: list[tuple[Stratum, str, str, int]] = []
-    tables, stored = [], 0
+    # A labelled text may have any number of copies, so they are counted and only one is held.
+    counts: Counter[tuple[Stratum, str, str | None]] = Counter()
+    one_of, key_of = {}, {}
     for shard in population.version.shards():
-        keys = {row: key for row, key in enumerate(content_keys(shard)) if key in wanted}
-        table, held = records(shard), np.array(list(keys), int)
-        tables.append(table.take(held))
-        key_of.update(zip(tables[-1]["id"].to_pylist(), keys.values(), strict=True))
-        nearest = tables[-1]["_nearest"].to_pylist()
-        for frame in (*population.judged_frames(shard, table), *(personal_frames(shard, table) if private else ())):
-            for stratum, positions in strata.members(frame):
-                for at in np.flatnonzero(np.isin(held, frame.rows[positions])).tolist():
-                    found.append((stratum, keys[held[at]], nearest[at], stored + at))
-        stored += len(held)
+        for stratum, key, record in _labelled(population, strata, shard, wanted, private):
+            kind = stratum, key, record["_nearest"] if stratum.question == PAIR else None
+            counts[kind] += 1
+            one_of[kind] = record
+            if record["stage"] in (None, "dedup") and record["reason"] not in _COPIES:
+                key_of[record["id"]] = key
     copies: Copies = defaultdict(Counter)
     rows = {}
-    for stratum, key, other, row in found:
+    for row, ((stratum, key, other), count) in enumerate(counts.items()):
         subject = stratum.question, pair_key(key, key_of.get(other, "")) if stratum.question == PAIR else key
         if subject in labels.standing:
-            copies[subject][stratum] += 1
+            copies[subject][stratum] += count
             rows[subject, stratum] = row
-    return Matches(gather(strata, copies, labels), pa.concat_tables(tables), rows)
+    schema = population.records(next(population.version.shards())).schema
+    return Matches(gather(strata, copies, labels), pa.Table.from_pylist(list(one_of.values()), schema), rows)
+
+
+def _labelled(
+    population: Population, strata: Strata, shard: Shard, wanted: set[str], private: bool
+) -> Iterator[tuple[Stratum, str, dict[str, Any]]]:
+    """Each record whose key is wanted, with that key, once for each stratum that it is in."""
+    keys = {row: key for row, key in enumerate(content_keys(shard)) if key in wanted}
+    if not keys:
+        return
+    table = population.records(shard)
+    records = dict(zip(keys, table.take(list(keys)).to_pylist(), strict=True))
+    for frame in (*population.judged_frames(shard, table), *(personal_frames(shard, table) if private else ())):
+        for stratum, positions in strata.members(frame):
+            for row in np.intersect1d(frame.rows[positions], list(keys)).tolist():
+                yield stratum, keys[row], records[row]
 
 
 def gather(strata: Strata, copies: Copies, labels: Labels) -> dict[Stratum, Evidence]:

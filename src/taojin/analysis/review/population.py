@@ -8,10 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.analysis.questions.parts import read_part
 from taojin.analysis.review import personal
 from taojin.analysis.review.thresholds import among, thresholds
+from taojin.errors import TaojinError
 from taojin.store.documents import joined
-from taojin.store.ledger import ledger
+from taojin.store.parquet import columns_of
 from taojin.store.run import Run
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
@@ -20,7 +22,8 @@ from taojin.text.compiled import Array
 DOCUMENT, PAIR, MASKED, UNMASKED = "document", "pair", "masked", "unmasked"
 KEPT = "kept"
 _CLOSE_PAIR = 0.5
-_EVIDENCE = {"dedup": "_nearest", "decontaminate": "_test_question"}
+_LEDGER_COLUMNS = "id status stage reason value limit content_type source_name similarity".split()
+_EVIDENCE = {"dedup": ("_nearest", "_nearest_run"), "decontaminate": ("_test_question",)}
 
 
 class Frame(NamedTuple):
@@ -37,12 +40,36 @@ class Frame(NamedTuple):
 
 class Population:
     def __init__(self, run: Run) -> None:
-        self.version = run.version(run.stages[-1])
+        self._run, self.version = run, run.version(run.stages[-1])
+        if self.version.manifest.step.version != run.manifest.steps[-2].version:
+            raise TaojinError(f"The corpus in {run.folder.root} is older than its stages. Run again.")
         self.thresholds = list(thresholds(self.version))
+        self._columns = {*_LEDGER_COLUMNS, *(threshold.limit.signal for threshold in self.thresholds)}
+
+    def records(self, shard: Shard) -> pa.Table:
+        """The ledger's verdicts and bounded signals, with what a record was matched to.
+
+        It has the content type even if the language stage did not run.
+        """
+        table = read_part(self._run, "ledger", shard.index, *self._columns)
+        rows, columns = pa.array(np.arange(len(table), dtype=np.int32)), columns_of(table)
+
+        def spread(found: pa.Table, name: str) -> pa.ChunkedArray:
+            return found[name].cast(pa.string()).take(pc.index_in(rows, found["row"].combine_chunks()))
+
+        for stage, names in _EVIDENCE.items():
+            found = shard.verdicts(stage) if stage in shard.stages else None
+            for name in names:
+                columns[name] = pa.nulls(len(rows), pa.string()) if found is None else spread(found, name)
+        for stage in () if "language" in shard.stages else shard.stages[1:]:
+            if "_content_type" in (found := shard.measured(stage, "row", "_content_type")).column_names:
+                columns["content_type"] = spread(found, "_content_type")
+                break
+        return pa.table(columns)
 
     def frames(self, private: bool) -> Iterator[Frame]:
         for shard in self.version.shards():
-            table = records(shard)
+            table = self.records(shard)
             yield from personal_frames(shard, table) if private else self.judged_frames(shard, table)
 
     def judged_frames(self, shard: Shard, table: pa.Table) -> Iterator[Frame]:
@@ -70,30 +97,10 @@ def question_about(stage: str) -> str:
 
 def asked_of(table: pa.Table) -> dict[str, Array]:
     """A copy is not dropped for its quality, so it is judged only as one of a pair. Ingest's drops have no text."""
-    pairs = table["_nearest"].is_valid().to_numpy()
+    pairs = table["_nearest"].is_valid().to_numpy() & table["_nearest_run"].is_null().to_numpy()  # both are in this run
     if "similarity" in table.column_names:
         pairs = pairs & (among(table["stage"], "dedup") | (table["similarity"].to_numpy() > _CLOSE_PAIR))
-    if "duplicate_in" in table.column_names:  # the other document is in an earlier run
-        pairs = pairs & table["duplicate_in"].is_null().to_numpy()
     return {DOCUMENT: ~among(table["stage"], "ingest", "dedup"), PAIR: pairs}
-
-
-def records(shard: Shard) -> pa.Table:
-    """The ledger, with what a record was matched to, and its content type even if the language stage did not run."""
-    table = ledger(shard)
-    rows = pa.array(np.arange(len(table), dtype=np.int32))
-
-    def spread(found: pa.Table, name: str) -> pa.ChunkedArray:
-        return found[name].cast(pa.string()).take(pc.index_in(rows, found["row"].combine_chunks()))
-
-    for stage, name in _EVIDENCE.items():
-        values = spread(shard.verdicts(stage), name) if stage in shard.stages else pa.nulls(len(rows), pa.string())
-        table = table.append_column(name, values)
-    for stage in () if "language" in shard.stages else shard.stages:
-        if "_content_type" in (found := shard.measured(stage, "row", "_content_type")).column_names:
-            place = table.column_names.index("content_type")
-            return table.set_column(place, "content_type", spread(found, "_content_type"))
-    return table
 
 
 def content_keys(shard: Shard) -> list[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from taojin.analysis.privacy import shown_as
-from taojin.analysis.questions.answer import Answer, Table
+from taojin.analysis.questions.answer import Answer, Block, Table
 from taojin.analysis.review.items import Item, items
 from taojin.analysis.review.labels import Draw, Labels, Mark, Sample
 from taojin.analysis.review.population import Population
@@ -35,7 +35,7 @@ class Review(Answer):
         design = [version, seed, size, sorted(groups), personal]
         picks = self._strata.draw(population.frames(personal), size, design, groups)
         with shown_as(run):
-            self._drawn = items(population.version, picks)
+            self._drawn = items(population, picks)
         draws = [
             Draw(question=item.question, key=item.key, stratum=f"{group}/{band}", probability=probability)
             for ((_, group, band), _, _, probability), item in self._drawn.items()
@@ -114,7 +114,7 @@ class Review(Answer):
             "reasons": self._rows(),
         }
 
-    def blocks(self) -> Iterator[Any]:
+    def blocks(self) -> Iterator[Block]:
         about = self.to_json()
         yield f"{about['marked']:,} of {about['items']:,} items marked by {self.by}. Labels go in {about['labels']}."
         if rows := about["reasons"]:
@@ -135,5 +135,5 @@ class Imported(Answer):
     def to_json(self) -> dict[str, Any]:
         return {"read": self.read, "saved": self.saved, "file": str(self._file)}
 
-    def blocks(self) -> Iterator[Any]:
+    def blocks(self) -> Iterator[Block]:
         yield f"Read {self.read:,} marks, of which {self.saved:,} are new or changed. They are in {self._file}."

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from taojin.analysis.review.estimates import effective_size, interval
 from taojin.analysis.review.matching import Matches
-from taojin.analysis.review.population import KEPT, Population, asked_of, question_about, records
+from taojin.analysis.review.population import KEPT, Population, asked_of, question_about
 from taojin.analysis.review.thresholds import Threshold, among
 from taojin.errors import TaojinError
 from taojin.stages.params import load
@@ -65,7 +65,7 @@ def suggest(population: Population, matches: Matches) -> list[Suggestion]:
     trials.sort(key=lambda trial: (-trial.gain(), abs(trial.value - trial.threshold.limit.bound)))
     moved = np.zeros(len(trials), int)
     for shard in population.version.shards() if trials else ():
-        table = records(shard)
+        table = population.records(shard)
         movable = {threshold: _movable(threshold, table) for threshold in {trial.threshold for trial in trials}}
         moved += [_moved(trial.threshold, trial.value, movable[trial.threshold]).sum() for trial in trials]
     recorded, best = recorded_parameters(population.version.steps), dict[str, Suggestion]()

@@ -28,7 +28,7 @@ class Threshold(NamedTuple):
         """The signal that it bounds, and NaN for the records that it does not govern."""
         if self.limit.signal not in records.column_names:
             return np.full(len(records), np.nan)
-        governed = ~among(records["source_name"], *self.exempt)
+        governed = ~among(records["source_name"], *self.exempt) if self.exempt else np.ones(len(records), bool)
         if self.source:
             governed &= among(records["source_name"], self.source)
         if self.limit.scope:

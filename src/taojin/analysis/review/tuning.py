@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from taojin.analysis.questions.answer import Answer, Heading, Table, Text
+from taojin.analysis.questions.answer import Answer, Block, Heading, Table, Text
 from taojin.analysis.review.estimates import Evidence, Rate, error_rate
 from taojin.analysis.review.labels import Labels
 from taojin.analysis.review.matching import match
@@ -56,7 +56,7 @@ class Tuning(Answer):
         suggested = {"suggestions": [s._asdict() for s in self.suggestions], "params": self.params, "yaml": self.yaml}
         return self.counts | plain(self.overall) | {"rules": plain(self.rules)} | suggested
 
-    def blocks(self) -> Iterator[Any]:
+    def blocks(self) -> Iterator[Block]:
         counts, folder = self.counts, self._labels.folder
         if not counts["labels"]:
             none = f"None of the {counts['unmatched']:,} labels" if counts["unmatched"] else "No label"
