@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+WEED := $(or $(shell command -v weed),.venv/seaweedfs/bin/weed)
 
-.PHONY: run test lint lab mlflow params requirements
+.PHONY: run test test-cluster lint lab mlflow params requirements
 
 run: $(INSTALLED)  ## run the pipeline, redoing only what changed
 	@test -e .git || git init --quiet
@@ -11,6 +12,15 @@ run: $(INSTALLED)  ## run the pipeline, redoing only what changed
 
 test: lint  ## lint, types, pytest and nbval
 	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
+
+# Ray and SeaweedFS start in namespaces of their own: they reach only loopback, and end with the tests.
+test-cluster: $(INSTALLED) $(WEED)  ## the slower tests, on a real S3 server and a Ray cluster; needs Linux
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraints requirements.txt --editable '.[ray]'
+	PATH="$$(realpath $(dir $(WEED))):$$PATH" unshare --map-root-user --net --pid --fork --kill-child --mount-proc \
+		sh -c 'ip link set lo up && $(BIN)/pytest -q tests/cluster'
+
+.venv/seaweedfs/bin/weed:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seaweedfs" --channel conda-forge seaweedfs
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -28,7 +38,7 @@ params: $(INSTALLED)  ## put params.yaml back to the defaults
 	$(BIN)/taojin params > params.yaml
 
 requirements: $(INSTALLED)  ## pin again, after a change to the dependencies in pyproject.toml
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --extra s3 --no-header --no-annotate \
 		pyproject.toml --output-file requirements.txt
 
 $(INSTALLED): requirements.txt pyproject.toml

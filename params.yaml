@@ -243,4 +243,9 @@ report:
   topics: null                         # Find topics and their coherence, in about 10 s. null: in a workbench, but not in `taojin clean`.
   topic_count: 10                      # Topics to find.
 
+execution:
+  engine: local                        # local, or ray for an existing Ray cluster. Nothing in this section changes a result.
+  workers: null                        # Processes to use. null: one per core, within a container's limits.
+  memory_mb: 128.0                     # Memory per process for the steps that see the whole corpus. The rest goes to disk.
+
 sources: {}                            # Named parts of the input with a fixed content type or thresholds of their own. See docs/sources.md.

@@ -13,7 +13,9 @@ from ruamel.yaml import YAML
 
 import taojin
 from taojin.analysis.views.lines import LinesView
+from taojin.engine.pool import Pool
 from taojin.errors import TaojinError
+from taojin.stages.job import Job
 from taojin.stages.lines import recurrence
 from taojin.stages.lines.layout import lay_out
 from taojin.stages.lines.params import LinesParams
@@ -21,6 +23,7 @@ from taojin.stages.lines.rewriting import choose_joints, rewrite
 from taojin.stages.lines.stage import Lines
 from taojin.stages.lines.wrapping import find_wraps
 from taojin.store.documents import SEGMENTS
+from taojin.store.folder import RunFolder
 from taojin.store.parquet import write_table
 
 EXAMPLES = YAML(typ="safe").load(CASES / "lines.yaml")
@@ -144,9 +147,8 @@ def test_documents_of_boilerplate_are_dropped():
     assert [row["reason"] for row in ledger] == ["only_boilerplate", "max_boilerplate_share", None]
 
 
-@pytest.mark.parametrize("rows_in_memory", [7, 1000])
-def test_findings_hold_what_recurs_in_each_shard(tmp_path, monkeypatch, rows_in_memory):
-    monkeypatch.setattr(recurrence, "ROWS_IN_MEMORY", rows_in_memory)
+@pytest.mark.parametrize("memory_mb", [0.0004, 1])
+def test_findings_hold_what_recurs_in_each_shard(tmp_path, memory_mb):
     rng = random.Random(0)
     lines = [rng.getrandbits(63) * 2 for _ in range(40)]
     shards = [[(rng.choice(lines), rng.randrange(9)) for _ in range(size)] for size in (60, 0, 5, 60)]
@@ -156,7 +158,8 @@ def test_findings_hold_what_recurs_in_each_shard(tmp_path, monkeypatch, rows_in_
         survey = {"line": columns[0], "document": columns[1].astype(np.uint32), "first": np.ones(len(shard), bool)}
         write_table(pa.table(survey), path)
     different = Counter(line for line, _ in {pair for shard in shards for pair in shard})
-    for shard, found in zip(shards, recurrence.find_recurring(paths, 3, tmp_path / "work"), strict=True):
+    job = Job(RunFolder(tmp_path), Pool(1), memory_mb)
+    for shard, found in zip(shards, recurrence.find_recurring(job, paths, 3), strict=True):
         assert [value & ~1 for value in found.tolist()] == sorted({line for line, _ in shard if different[line] >= 3})
 
 

@@ -13,7 +13,7 @@ import taojin
 from taojin import TaojinError
 from taojin.engine.pool import Pool
 from taojin.hashing import PACKAGE
-from taojin.stages.base import Job, SurveyStage
+from taojin.stages.job import Job
 from taojin.stages.params import Parameters, load
 from taojin.stages.pipeline import STAGES, build
 from taojin.stages.routing import routed
@@ -30,7 +30,7 @@ def reused(run):
 
 
 def measured(stage, documents, folder):
-    if not isinstance(stage, SurveyStage):
+    if not stage.surveys:
         return stage.measure(documents)
     write_table(stage.survey(documents), folder / "survey.parquet")
     (findings,) = stage.findings(Job(RunFolder(folder), Pool(1)), [folder / "survey.parquet"])
@@ -204,7 +204,7 @@ def test_some_rows_read_as_the_whole_shard_does(tmp_path, monkeypatch):
 
 
 def test_a_run_on_a_full_disk_needs_no_snapshots(sample_run, monkeypatch):
-    monkeypatch.setattr(snapshots, "_DISK_SHARE_LEFT_FREE", 1)
+    monkeypatch.setattr(snapshots, "_SHARE_OF_FREE_DISK", 0)
     assert rows(taojin.clean(SAMPLE, workers=1), "corpus") == rows(sample_run, "corpus")
 
 

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from taojin.engine.pool import Pool
-from taojin.errors import TaojinError
+from taojin.errors import TaojinError, explaining_storage
+from taojin.paths import is_remote
 from taojin.stages import params as parameters
-from taojin.stages.base import Job
 from taojin.stages.ingest.memory import save_records
-from taojin.stages.pipeline import STAGES, run_stages, tidy
+from taojin.stages.job import open_job
+from taojin.stages.pipeline import STAGES, running_stages, tidy
 from taojin.store.folder import RunFolder
 from taojin.store.run import Run
 
@@ -34,8 +34,8 @@ def clean(
     """Clean `source` into the run folder `out`, reusing whatever there is still valid.
 
     Args:
-        source: A file, folder or glob; a list of `Path`s; a DataFrame; or a list of texts or of records.
-        out: Without one, the run lives in a temporary folder for as long as the result does.
+        source: A file, folder, glob or s3:// URL; a list of `Path`s; a DataFrame; or a list of texts or of records.
+        out: A folder or an s3:// URL. Without one, the run lives in a temporary folder for as long as the result does.
         params: Settings, nested or dotted, as in `{"rules.prose.min_chars": 100}`. They override `params_file`.
         params_file: A YAML file in the form of params.yaml. It may give only some keys. Or a preset, such as "strict".
         only: The stages to run besides ingest and export. By default, all.
@@ -50,15 +50,18 @@ def clean(
     parameters.load(*layers)  # a wrong one is reported before anything is written
     names = _chosen(only)
     run = Run(RunFolder.temporary() if out is None else out)
-    run.folder.check_ours()
-    settings = parameters.load(*layers, {"input.path": _paths(source, run.folder)})
-    with Pool(workers, sys.stderr if progress else None) as pool:
-        run_stages(Job(run.folder, pool), settings, names)
-    tidy(run.folder, names)
-    if "report" in names:
-        from taojin.analysis.report import write_report
+    with explaining_storage(run.folder.root):
+        run.folder.check_ours()
+        settings = parameters.load(*layers, {"input.path": _paths(source, run.folder)})
+    with (
+        open_job(run.folder, settings.execution, workers, sys.stderr if progress else None) as job,
+        running_stages(job, settings, names),
+    ):
+        tidy(run.folder, names)
+        if "report" in names:
+            from taojin.analysis.report import write_report
 
-        write_report(run, settings.report, run.folder.report)
+            write_report(run, settings.report, run.folder.report)
     return run
 
 
@@ -80,11 +83,13 @@ def _paths(source: Any, folder: RunFolder) -> str | list[str]:
         return os.fspath(source)
     if hasattr(source, "columns"):
         return str(save_records(source, folder))
+    if is_remote(source):
+        return str(source)
     if isinstance(source, Mapping | bytes) or not isinstance(source, Iterable):
         raise TaojinError(f"Cannot clean a {type(source).__name__}. Give a path, a DataFrame or a list of texts.")
     items = list(source)
-    if items and all(isinstance(item, os.PathLike) for item in items):
-        return [os.fspath(item) for item in items]
+    if items and all(isinstance(item, os.PathLike) or is_remote(item) for item in items):
+        return [str(item) if is_remote(item) else os.fspath(item) for item in items]
     if items and all(isinstance(item, str) and os.path.isfile(item) for item in items):  # noqa: PTH113 (never raises)
         raise TaojinError(
             "These strings are the names of files. Pass them as pathlib.Path: a string in a list is a text."

@@ -10,6 +10,7 @@ from taojin.analysis.review.session import Imported, Review
 from taojin.analysis.review.tuning import Tuning
 from taojin.errors import TaojinError
 from taojin.loop import RunLike, open_run
+from taojin.paths import is_remote
 from taojin.store.folder import OUTPUTS, SCRATCH
 from taojin.store.run import Run
 
@@ -47,10 +48,17 @@ def tune(run: RunLike, labels: PathLike | None = None) -> Tuning:
 def _labels(run: Run, named: PathLike | None) -> Labels:
     """By default the workbench's, or else beside the run folder, where its variants find them too."""
     root, here = run.folder.root.resolve(), Path.cwd()
-    bench = next((home for home in (root.parent, here, *here.parents) if (home / "dvc.yaml").exists()), None)
-    beside = here if root.parent == Path(tempfile.gettempdir()).resolve() else root.parent
+    bench = next(
+        (
+            home
+            for home in (*[root.parent] * (not is_remote(root)), here, *here.parents)
+            if (home / "dvc.yaml").exists()
+        ),
+        None,
+    )
+    beside = here if is_remote(root) or root.parent == Path(tempfile.gettempdir()).resolve() else root.parent
     folder = (Path(named).expanduser() if named else (bench or beside) / "labels").resolve()
-    if any(folder.is_relative_to(root / name) for name in (*OUTPUTS, SCRATCH)):
+    if not is_remote(root) and any(folder.is_relative_to(root / name) for name in (*OUTPUTS, SCRATCH)):
         raise TaojinError(f"A run would overwrite {folder}. Name another folder for the labels.")
     if folder.is_file():
         raise TaojinError(f"{folder} is a file. Name the folder that holds the label files.")

@@ -11,6 +11,7 @@ from taojin.analysis.questions.costs import Costs
 from taojin.analysis.questions.explain import Explanation
 from taojin.analysis.questions.plan import Plan
 from taojin.analysis.questions.sweep import Sweep
+from taojin.paths import as_path, is_remote
 from taojin.stages.params import read_file_or_preset
 from taojin.store.folder import WORKBENCH_RUN
 from taojin.store.revisions import revision_folder
@@ -24,7 +25,9 @@ def open_run(run: RunLike) -> Run:
     """A folder of that name comes first. `workspace`, or a workbench's own folder, is the run that it holds now."""
     if isinstance(run, Run):
         return run
-    path = Path(run).expanduser()
+    path = as_path(run)
+    if is_remote(path):
+        return Run(path)
     if str(run) == "workspace" and not path.exists():
         path = next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "dvc.yaml").exists()), path)
     if (path / "dvc.yaml").exists():
@@ -75,7 +78,7 @@ def plan(
 
 def named(runs: Sequence[RunLike]) -> dict[str, Run]:
     """Each run under a short name that no other has."""
-    paths = [Path(run.folder.root if isinstance(run, Run) else run).parts for run in runs]
+    paths = [as_path(run.folder.root if isinstance(run, Run) else run).parts for run in runs]
     depth = next((n for n in range(1, 4) if len({parts[-n:] for parts in paths}) == len(runs)), 0)
     names = ["/".join(parts[-depth:]) or "." if depth else chr(ord("A") + i) for i, parts in enumerate(paths)]
     return dict(zip(names, map(open_run, runs), strict=True))

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from taojin.analysis.metrics import warnings
+from taojin.paths import is_remote
 from taojin.store.run import Run
 
 _REASONS_SHOWN = 2
@@ -32,4 +33,4 @@ def summary(run: Run, report: Path, seconds: float | None = None) -> str:
 
 
 def _short(path: Path) -> str:
-    return min(str(path), os.path.relpath(path), key=len)
+    return str(path) if is_remote(path) else min(str(path), os.path.relpath(path), key=len)

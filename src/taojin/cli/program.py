@@ -27,7 +27,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     clean = commands.add_parser("clean", help="clean files into a run folder; needs no workbench")
-    clean.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, folder or glob")
+    clean.add_argument("inputs", nargs="+", metavar="INPUT", help="a file, folder or glob, also as an s3:// URL")
     clean.add_argument(
         "--out", required=True, metavar="RUN", help="the run folder; what is still valid there is reused"
     )
@@ -60,8 +60,9 @@ def _clean(arguments: argparse.Namespace) -> None:
     settings = parse_settings(arguments.set)
     from taojin.analysis.summary import summary
     from taojin.api import clean
+    from taojin.paths import as_path
 
-    inputs = arguments.inputs[0] if len(arguments.inputs) == 1 else map(Path, arguments.inputs)
+    inputs = arguments.inputs[0] if len(arguments.inputs) == 1 else map(as_path, arguments.inputs)
     options = {"params_file": arguments.params, "only": arguments.only, "workers": arguments.workers}
     run = clean(inputs, arguments.out, params=settings, progress=True, **options)
     print(summary(run, run.folder.report, time.monotonic() - began))

@@ -4,7 +4,7 @@ import inspect
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -13,12 +13,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taojin.engine.pool import Pool
-from taojin.errors import TaojinError
+from taojin.errors import TaojinError, missing_extra
 from taojin.hashing import PACKAGE, hash_file, hash_source, hash_values
+from taojin.stages.job import Job
 from taojin.stages.section import Limit, Section
 from taojin.stages.verdicts import Verdicts
-from taojin.store.folder import RunFolder
+from taojin.store.checksums import Checked, check_all
 from taojin.store.manifest import Fingerprint, Step
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
@@ -44,12 +44,6 @@ _USES = {
         ["webpage.npz"],
     ),
 }
-
-
-@dataclass(frozen=True)
-class Job:
-    folder: RunFolder
-    pool: Pool
 
 
 @dataclass
@@ -101,18 +95,26 @@ class Stage(Generic[Params]):
         uses.append(_Uses([own, *(f"text/{name}" for name in self.detectors)], self.libraries, self.models))
         return tuple(sorted(set().union(*column)) for column in zip(*uses, strict=True))
 
-    def fingerprint(self) -> Fingerprint:
+    @cached_property
+    def checked_files(self) -> dict[str, Checked]:
+        files = self.files()
         try:
-            files = {name: hash_file(path) for name, path in self.files().items()}
+            return dict(zip(files, check_all(list(files.values())), strict=True))
         except OSError as error:
             raise TaojinError(f"{self.name} cannot read {error.filename}: {error.strerror}.") from None
+
+    def fingerprint(self) -> Fingerprint:
+        return self.software().model_copy(update={"files": {k: v.checksum for k, v in self.checked_files.items()}})
+
+    def software(self) -> Fingerprint:
+        """The fingerprint but for its files."""
         folders, libraries, models = self.uses()
         return Fingerprint(
             code=hash_source(PACKAGE / folder for folder in folders),
             shared_code=_shared_code(),
             libraries={"unicode": unicodedata.unidata_version} | {n: _version(n) for n in libraries} | self.extras(),
             models={name: hash_file(PACKAGE / "models" / name) for name in models},
-            files=files,
+            files={},
         )
 
     def plan(self, parent: str) -> Step:
@@ -124,6 +126,11 @@ class Stage(Generic[Params]):
 
 class ShardStage(Stage[Params]):
     """A stage that measures a shard at a time, then decides from the signals alone."""
+
+    @property
+    def surveys(self) -> bool:
+        """Whether it is a `SurveyStage` that needs its survey under these parameters."""
+        return False
 
     def measure(self, documents: pa.Table) -> pa.Table:
         """One row per document: signals, and edits as `taojin.store.documents` makes them.
@@ -157,6 +164,10 @@ class ShardStage(Stage[Params]):
 
 class SurveyStage(ShardStage[Params]):
     """A stage whose measuring depends on the whole corpus. It surveys every shard first."""
+
+    @property
+    def surveys(self) -> bool:
+        return True
 
     def surveying(self) -> object:
         """The parameters that affect `survey`."""
@@ -194,9 +205,7 @@ def extra_version(library: str, extra: str) -> str:
     try:
         return version(library)
     except PackageNotFoundError:
-        raise TaojinError(
-            f"These parameters need {library}. In taojin's folder, run: pip install '.[{extra}]'"
-        ) from None
+        raise missing_extra(library, extra) from None
 
 
 @cache

@@ -17,6 +17,7 @@ from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE
 from taojin.stages.decontaminate.params import DecontaminateParams
 from taojin.stages.dedup.params import DedupParams
+from taojin.stages.execution import ExecutionParams
 from taojin.stages.export.params import ExportParams, ReportParams
 from taojin.stages.ingest.params import InputParams
 from taojin.stages.language.params import LanguageParams
@@ -49,6 +50,7 @@ class Parameters(Section):
     dedup: DedupParams = DedupParams()
     export: ExportParams = ExportParams()
     report: ReportParams = ReportParams()
+    execution: ExecutionParams = ExecutionParams()
     sources: Sources = Field(default={})
     """Named parts of the input with a fixed content type or thresholds of their own. See docs/sources.md."""
 

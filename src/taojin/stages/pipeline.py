@@ -1,28 +1,31 @@
 """The stages in their order, and the one function that runs them for every interface."""
 
 import copy
-import shutil
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from taojin.errors import TaojinError
+from taojin.engine.machine import usable_memory
+from taojin.errors import TaojinError, explaining_storage
+from taojin.paths import is_url
 from taojin.stages import sharded
-from taojin.stages.base import CorpusStage, Job, ShardStage, Stage, SurveyStage
+from taojin.stages.base import CorpusStage, ShardStage, Stage
 from taojin.stages.decontaminate.stage import Decontaminate
 from taojin.stages.dedup.stage import Dedup
 from taojin.stages.export.stage import Export
 from taojin.stages.ingest.stage import Ingest
+from taojin.stages.job import Job
 from taojin.stages.language.stage import Language
 from taojin.stages.lines.stage import Lines
+from taojin.stages.nodes import require_same_view
 from taojin.stages.normalize.stage import Normalize
 from taojin.stages.params import Parameters, load
 from taojin.stages.quality.stage import Quality
 from taojin.stages.rules.stage import Rules
 from taojin.stages.safety.stage import Safety
 from taojin.stages.section import flatten
-from taojin.store import cache
+from taojin.store import cache, files, snapshots
 from taojin.store.folder import OUTPUTS, RunFolder
 from taojin.store.manifest import StageManifest, Step
 from taojin.text.compiled import start_compiler
@@ -63,61 +66,87 @@ def recorded_parameters(steps: list[Step]) -> dict[str, Any]:
     return values
 
 
+Plan = list[tuple[Stage[Any], Step]]
+
+
 def run_stages(job: Job, params: Parameters, names: Collection[str], after: StageManifest | None = None) -> None:
     """Bring the stages in `names` up to date, from the input or from the version `after`."""
-    planned: list[tuple[Stage[Any], Step]] = []
+    with running_stages(job, params, names, after):
+        pass
+
+
+@contextmanager
+def running_stages(
+    job: Job, params: Parameters, names: Collection[str], after: StageManifest | None = None
+) -> Iterator[None]:
+    """The same, and then keep the folder locked."""
+    with explaining_storage(", ".join([*filter(is_url, params.input.paths), str(job.folder.root)])):
+        planned = _plan(job.folder, params, names, after)  # a missing file stops the run before anything is touched
+        with job.folder.locked():
+            while planned and (current := _current(job.folder, planned[0][1])):
+                after, planned = current, planned[1:]
+            _run(_prepared(job, planned, params), planned, after)
+            yield
+
+
+def _plan(folder: RunFolder, params: Parameters, names: Collection[str], after: StageManifest | None) -> Plan:
+    planned: Plan = []
     parent = after.step.version if after else ""
     for stage in (build(name, params) for name in STAGES if name in names):
-        planned.append((stage, stage.plan(parent)))  # a missing file stops the run here, before anything is touched
+        planned.append((stage, stage.plan(parent)))
         parent = planned[-1][1].version
-        _refuse_own_output(job.folder, stage)
+        _refuse_own_output(folder, stage)
+    return planned
 
-    with job.folder.locked():
-        shutil.rmtree(job.folder.work, ignore_errors=True)
-        job = replace(job, folder=replace(job.folder, running=True))
-        previous = after
-        while planned and (current := _current(job.folder, planned[0][1])):
-            previous, planned = current, planned[1:]
-        if any(step.stage != "export" for _, step in planned) and start_compiler() and job.pool.progress:
-            print(
-                "Compiling kernels, which takes about half a minute the first time.", file=job.pool.progress, flush=True
-            )
-        for group in _groups(planned):
-            stage, step = group[0]
-            if isinstance(stage, Ingest):
-                previous = stage.run(job, step)
-                continue
-            assert previous is not None
-            if isinstance(stage, Export):
-                stage.run(job, step, previous)
-            else:
-                previous = sharded.run_together(job, previous, group, is_last=group[-1] is planned[-1])
-        shutil.rmtree(job.folder.work, ignore_errors=True)
+
+def _prepared(job: Job, planned: Plan, params: Parameters) -> Job:
+    if not job.engine.is_local:
+        require_same_view(job, [step for _, step in planned], rebuild)
+        return job
+    if any(step.stage != "export" for _, step in planned) and start_compiler() and job.engine.progress:
+        print(
+            "Compiling kernels, which takes about half a minute the first time.", file=job.engine.progress, flush=True
+        )
+    room = snapshots.room(job.folder, usable_memory(), params.ingest.shard_bytes)
+    return replace(job, folder=replace(job.folder, snapshots=room))
+
+
+def _run(job: Job, planned: Plan, previous: StageManifest | None) -> None:
+    for group in _groups(planned):
+        stage, step = group[0]
+        if isinstance(stage, Ingest):
+            previous = stage.run(job, step)
+            continue
+        assert previous is not None
+        if isinstance(stage, Export):
+            stage.run(job, step, previous)
+        else:
+            previous = sharded.run_together(job, previous, group, is_last=group[-1] is planned[-1])
 
 
 def _refuse_own_output(folder: RunFolder, stage: Stage[Any]) -> None:
     """Models that an earlier variant trained may be named, and then stay."""
-    ours = [(folder.root / name).resolve() for name in OUTPUTS]
-    for path in map(Path.resolve, stage.files().values()):
-        if path.suffix != ".npz" and any(map(path.is_relative_to, ours)):
-            raise TaojinError(
-                f"{stage.name} reads what this run would overwrite. Write to another folder than {folder.root}."
-            )
+    ours = tuple(f"{(folder.root / name).resolve()}/" for name in OUTPUTS)
+    assets = stage.assets() if isinstance(stage, ShardStage) else {}
+    spared = {f"{(folder.stage(stage.name) / name).resolve()}/" for name in assets}
+    if any(path.startswith(ours) for path in {f"{path.resolve()}/" for path in stage.files().values()} - spared):
+        raise TaojinError(
+            f"{stage.name} reads what this run would overwrite. Write to another folder than {folder.root}."
+        )
 
 
 def tidy(folder: RunFolder, names: Collection[str]) -> None:
     """Leave only the versions in `names`. They serve as the next run's cache, so the cache itself goes."""
-    with folder.locked():
-        for name in STAGES.keys() - names:
-            cache.withdraw(folder, name)
-        shutil.rmtree(folder.cache, ignore_errors=True)
+    for name in STAGES.keys() - names:
+        cache.withdraw(folder, name)
+    files.remove_folder(folder.cache)
 
 
 def _current(folder: RunFolder, step: Step) -> StageManifest | None:
     manifest = None if step.stage == "export" else StageManifest.read(folder.manifest(step.stage))
     if manifest is None or manifest.step.version != step.version:
         return None
-    return manifest if all((folder.stage(step.stage) / name).exists() for name in manifest.files) else None
+    return manifest if files.names_in(folder.stage(step.stage)).issuperset(manifest.files) else None
 
 
 def _groups(planned: list[tuple[Any, Step]]) -> Iterator[list[tuple[Any, Step]]]:
@@ -125,7 +154,7 @@ def _groups(planned: list[tuple[Any, Step]]) -> Iterator[list[tuple[Any, Step]]]
     group: list[tuple[Any, Step]] = []
     for item in planned:
         stage = item[0]
-        joins = isinstance(stage, ShardStage) and not isinstance(stage, SurveyStage)
+        joins = isinstance(stage, ShardStage) and not stage.surveys
         if group and not (joins and _decides_alone(group[-1][0])):
             yield group
             group = []

@@ -4,16 +4,18 @@ DVC deletes a stage's outputs before it runs, so the cache lies outside them. A 
 cache's files, and nothing ever writes into a file that has its name.
 """
 
-import shutil
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 import pyarrow as pa
 
-from taojin.paths import replacing
+from taojin.store import files
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import StageManifest
 from taojin.store.parquet import write_table
+
+_OURS = re.compile(r"\d{6,}\.(measured|verdicts|survey)\.parquet|\.[0-9a-f]{32}\.partial")
 
 
 def entry(folder: RunFolder, key: str) -> Path:
@@ -29,38 +31,31 @@ def ensure(folder: RunFolder, key: str, measure: Callable[[], pa.Table]) -> bool
 
 
 def publish(folder: RunFolder, key: str, path: Path) -> None:
-    _link(entry(folder, key), path)
+    files.link(entry(folder, key), path)
+
+
+def cached_keys(folder: RunFolder) -> set[str]:
+    return {name.removesuffix(".parquet") for name in files.names_in(folder.cache)}
 
 
 def recall(folder: RunFolder, stage: str) -> None:
     """Put what a stage's folder holds into the cache, so that the next version can reuse it."""
     manifest = StageManifest.read(folder.manifest(stage))
-    for shard, keys in enumerate(manifest.shards if manifest else []):
-        for key, path in ((keys.measured, folder.measured(stage, shard)), (keys.survey, folder.survey(stage, shard))):
-            if key and path.exists() and not entry(folder, key).exists():
-                _link(path, entry(folder, key))
+    if manifest is None:
+        return
+    stored = {keys.measured: folder.measured(stage, shard) for shard, keys in enumerate(manifest.shards)}
+    stored |= {keys.survey: folder.survey(stage, shard) for shard, keys in enumerate(manifest.shards) if keys.survey}
+    present = files.names_in(folder.stage(stage))
+    missing = [key for key in stored.keys() - cached_keys(folder) if stored[key].name in present]
+    files.each(folder.root, lambda key: files.link(stored[key], entry(folder, key)), missing)
 
 
 def withdraw(folder: RunFolder, stage: str) -> None:
-    """Remove a stage's version, leaving its measurements in the cache."""
+    """Remove a stage's version, leaving its measurements in the cache. Files that are not ours stay."""
     recall(folder, stage)
     folder.manifest(stage).unlink(missing_ok=True)
-    for pattern in (
-        "*.measured.parquet",
-        "*.verdicts.parquet",
-        "*.survey.parquet",
-        folder.dedup_index.name,
-        ".*.partial",
-    ):
-        for path in folder.stage(stage).glob(pattern):
-            path.unlink()
-    if folder.stage(stage).exists() and not any(folder.stage(stage).iterdir()):
-        folder.stage(stage).rmdir()
-
-
-def _link(source: Path, target: Path) -> None:
-    with replacing(target) as partial:
-        try:
-            partial.hardlink_to(source)
-        except OSError:  # another file system, or one without hard links
-            shutil.copyfile(source, partial)
+    names = files.names_in(folder.stage(stage))
+    files.remove(
+        folder.stage(stage) / name for name in names if _OURS.fullmatch(name) or name == folder.dedup_index.name
+    )
+    files.remove_if_empty(folder.stage(stage))

@@ -29,7 +29,7 @@ _LINE_BREAK = pa.scalar("\n", pa.large_string())
 
 def is_content(name: str) -> bool:
     """Whether a stage may edit this column."""
-    return name == "segments" or name.startswith(FIELD)
+    return name in ("segments", "patches") or name.startswith(FIELD)
 
 
 def is_record(name: str) -> bool:
@@ -69,8 +69,10 @@ def per_document(documents: pa.Table, per_segment: Array, reduce: np.ufunc = np.
 
 
 def lengths(documents: pa.Table) -> Array:
-    """Characters per document."""
-    return per_document(documents, pc.utf8_length(segments(documents)).to_numpy())
+    """Characters per document. Of an edit, those of the documents that it changes are right."""
+    lists = column(documents, "segments")
+    ends = np.append(0, np.cumsum(pc.utf8_length(lists.values).to_numpy()))
+    return np.diff(ends[lists.offsets.to_numpy()])
 
 
 def where_changed(values: pa.Array, changed: Array) -> pa.Array:
@@ -81,22 +83,5 @@ def where_changed(values: pa.Array, changed: Array) -> pa.Array:
 def edited_segments(documents: pa.Table, edited: pa.Array) -> pa.Array:
     """The edit that turns `segments(documents)` into `edited`."""
     differs = pc.not_equal(segments(documents), edited).to_numpy(zero_copy_only=False)
-    regrouped = pa.ListArray.from_arrays(segment_offsets(documents), edited)
-    return where_changed(regrouped, per_document(documents, differs, np.logical_or))
-
-
-def apply_edits(documents: pa.Table, edits: pa.Table, keep: Array | None = None) -> pa.Table:
-    """Overlay the content columns of `edits`, row for row, and leave only the rows that `keep` marks."""
-    count = len(documents)
-    rows = np.arange(count) if keep is None else np.flatnonzero(keep)
-    columns = {}
-    for name in documents.column_names:
-        values = column(documents, name)
-        if is_content(name) and name in edits.column_names and edits[name].null_count < count:
-            edit = column(edits, name)
-            picks = rows + count * edit.is_valid().to_numpy(zero_copy_only=False)[rows]
-            values = pa.concat_arrays([values, edit.cast(values.type)]).take(picks)
-        elif len(rows) < count:
-            values = values.take(rows)
-        columns[name] = values
-    return pa.table(columns)
+    unchanged = ~per_document(documents, differs, np.logical_or)
+    return pa.ListArray.from_arrays(segment_offsets(documents), edited, mask=pa.array(unchanged))

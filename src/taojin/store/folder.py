@@ -1,6 +1,7 @@
 """The names of things in a run folder. Nothing else in the package builds such a path."""
 
 import os
+import re
 import shutil
 import tempfile
 import weakref
@@ -9,22 +10,25 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import filelock
-
 from taojin.errors import TaojinError
+from taojin.hashing import hash_values
+from taojin.paths import is_remote, user_cache
+from taojin.store import files, lock
 
 SCRATCH = ".taojin"
 OUTPUTS = ("stages", "corpus", "ledger", "manifest.json", "datacard.md", "report.html")
 WORKBENCH_RUN = "data"
+_PART = re.compile(r"part-\d{6,}\.(parquet|jsonl)")
 
 
 @dataclass(frozen=True)
 class RunFolder:
     root: Path
+    """On a disk, or in an object store."""
     shared: Path | None = None
     """Another run folder whose cache to use. Queued DVC experiments share the workbench's."""
-    running: bool = False
-    """Whether we hold the lock, so that what lies in `work` is our own and not a killed run's."""
+    snapshots: int = 0
+    """How many shards the run that holds the lock may keep in `work`, as `taojin.store.snapshots` describes."""
 
     @classmethod
     def temporary(cls, shared: Path | None = None) -> "RunFolder":
@@ -55,8 +59,20 @@ class RunFolder:
 
     @property
     def work(self) -> Path:
-        """Files that live no longer than one stage."""
+        """Files that live no longer than one run, and that every worker can read."""
         return self.scratch / "work"
+
+    @property
+    def local_scratch(self) -> Path:
+        """For what needs a real disk, such as a database or a mapped array."""
+        if is_remote(self.root):
+            return user_cache() / "runs" / hash_values(str(self.root))
+        return (self.shared or self.root) / SCRATCH
+
+    @property
+    def parts_aside(self) -> Path:
+        """Where export writes until it has every part."""
+        return self.scratch / "export"
 
     @property
     def cache(self) -> Path:
@@ -96,31 +112,33 @@ class RunFolder:
 
     def exported(self) -> list[Path]:
         """The files that export wrote, and none that a user put beside them."""
-        pattern = f"part-{'[0-9]' * 6}.*"
-        found = (path for folder in (self.corpus, self.ledger) for path in folder.glob(pattern))
-        return sorted(path for path in found if path.suffixes in ([".parquet"], [".jsonl"]))
+        folders = (self.corpus, self.ledger)
+        return [folder / name for folder in folders for name in sorted(files.names_in(folder)) if _PART.fullmatch(name)]
 
     def is_run(self) -> bool:
         return self.scratch.is_dir() or self.measured("ingest", 0).exists()
 
     def check_ours(self) -> None:
         """Refuse a folder in which we would overwrite somebody else's files."""
-        if self.root.exists() and not self.root.is_dir():
+        if self.root.is_file():
             raise TaojinError(f"{self.root} is a file. Name a folder for the output.")
         if not self.is_run() and (taken := [name for name in OUTPUTS if (self.root / name).exists()]):
             raise TaojinError(f"{self.root} already holds {taken[0]}, which taojin did not write. Name another folder.")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        self.scratch.mkdir(parents=True, exist_ok=True)
+        """Be the folder's only writer. `work` is empty at the start and at the end."""
         try:
-            held = filelock.FileLock(self.scratch / "lock").acquire(timeout=2)  # a killed run's workers take a moment
-        except filelock.Timeout:
+            with lock.locked(self.scratch / "lock"):
+                files.remove_folder(self.work)
+                try:
+                    yield
+                finally:
+                    files.remove_folder(self.work)
+        except lock.Taken:
             raise TaojinError(
                 f"Another taojin is writing to {self.root}. Wait for it, or name another folder."
             ) from None
-        with held:
-            yield
 
 
 def _remove(folder: Path, owner: int) -> None:

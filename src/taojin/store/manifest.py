@@ -10,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 from taojin.errors import TaojinError
 from taojin.paths import replacing
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 stored an edited text whole, where 2 stores a patch. Both are read."""
 
 
 class Fingerprint(BaseModel):
@@ -21,7 +22,7 @@ class Fingerprint(BaseModel):
     libraries: dict[str, str]
     models: dict[str, str]
     files: dict[str, str]
-    """SHA-256 of each file that the parameters name. For ingest, these are the input."""
+    """The checksum of each file that the parameters name. For ingest, these are the input."""
 
 
 class Counts(BaseModel):

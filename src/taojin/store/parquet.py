@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from taojin.paths import replacing
+from taojin.store.files import open_parts
 
 _PART_BYTES = 1_000_000
+_LEVEL = 2  # level 1 passes over repeats of two Chinese characters, and leaves a quarter more bytes
 _FEW_VALUES = {"source", "layout", "status", "stage", "reason", "language", "script", "content_type"}
 
 
@@ -20,13 +22,16 @@ def write_table(table: pa.Table, path: Path, in_parts: bool = False) -> None:
     # Dictionaries and statistics of long texts cost more time than compressing them does.
     dictionary = [*sorted(_FEW_VALUES), "names.list.element", "roles.list.element"]
     group = math.ceil(len(table) / max(table.nbytes / _PART_BYTES, 1)) if in_parts and len(table) else None
+    ascending = dict.fromkeys({"row"} & {f.name for f in table.schema if f.type == pa.int32()}, "DELTA_BINARY_PACKED")
+    options = {"compression_level": _LEVEL, "column_encoding": ascending or None, "write_statistics": False}
     with replacing(path) as partial:
-        pq.write_table(table, partial, group, compression="zstd", use_dictionary=dictionary, write_statistics=False)
+        pq.write_table(table, partial, group, compression="zstd", use_dictionary=dictionary, **options)
 
 
 def read_table(path: Path, wanted: Callable[[str], bool] = lambda _: True, rows: Any = None) -> pa.Table:
     """The columns whose names are `wanted`, each in one chunk; with `rows`, only where `row` is one of those."""
-    with pq.ParquetFile(path, memory_map=True) as file:
+    with open_parts(path) as source:
+        file = pq.ParquetFile(source)
         names = file.schema_arrow.names
         columns = None if all(map(wanted, names)) else list(filter(wanted, names))
         if rows is None:
@@ -39,7 +44,8 @@ def read_table(path: Path, wanted: Callable[[str], bool] = lambda _: True, rows:
 
 
 def read_schema(path: Path) -> pa.Schema:
-    return pq.read_schema(path)
+    with open_parts(path) as source:
+        return pq.read_schema(source)
 
 
 def column(table: pa.Table, name: str) -> pa.Array:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from taojin.store import fields
+from taojin.store import fields, files
 from taojin.store.documents import FIELD, field_names, joined, segment_offsets, segments
 from taojin.store.folder import RunFolder
 from taojin.store.parquet import column, read_schema, read_table
@@ -18,7 +18,7 @@ def field_types(folder: RunFolder, shards: int) -> FieldTypes:
     """One type per field, for the whole corpus."""
     paths = [folder.measured("ingest", index) for index in range(shards)]
     seen: dict[str, dict[int, pa.DataType]] = {}
-    for index, schema in enumerate(map(read_schema, paths)):
+    for index, schema in enumerate(files.each(folder.root, read_schema, paths)):
         for name in field_names(schema):
             seen.setdefault(name, {})[index] = schema.field(name).type
     types = {name: fields.common_type(kinds.values()) for name, kinds in seen.items()}

@@ -3,12 +3,12 @@
 import os
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from taojin.errors import TaojinError
+from taojin.paths import as_path
 from taojin.store import records
 from taojin.store.documents import joined
 from taojin.store.folder import RunFolder
@@ -85,7 +85,7 @@ class Run:
     """A finished run: the folder that `taojin clean` wrote, or a workbench's `data`."""
 
     def __init__(self, folder: str | os.PathLike[str] | RunFolder) -> None:
-        self.folder = folder if isinstance(folder, RunFolder) else RunFolder(Path(folder).absolute())
+        self.folder = folder if isinstance(folder, RunFolder) else RunFolder(as_path(folder).absolute())
 
     def __repr__(self) -> str:
         return f"<Run {self.folder.root}>"

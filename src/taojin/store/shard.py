@@ -1,7 +1,7 @@
 """One shard, followed through the stages.
 
 Ingest stores the documents. Each later stage stores two tables with a row per document that reached it:
-*measured* (signals, and new text where it changed some) and *verdicts* (`reason`, `value` and `limit`, null for a
+*measured* (signals, and edits where it changed some text) and *verdicts* (`reason`, `value` and `limit`, null for a
 document that stays). A version is ingest's documents with those edits and drops applied in order.
 A stage whose edits depend on who stays puts the new `segments` in its verdicts instead.
 """
@@ -16,7 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from taojin.store import snapshots
-from taojin.store.documents import Array, apply_edits, is_content, is_record, lengths
+from taojin.store.documents import Array, is_content, is_record, lengths
+from taojin.store.edits import apply_edits, was_edited
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import Counts
 from taojin.store.parquet import column, read_table
@@ -47,9 +48,9 @@ class Shard:
         snapshot = snapshots.load(self.folder, self.index) if self._documents is None and self._rows is None else None
         if snapshot and snapshot[0] in self.stages:
             self._applied, self._documents = self.stages.index(snapshot[0]) + 1, snapshot[1]
-        for stage in self.stages[self._applied :]:
-            self._documents = self._after(stage, self._documents, drop=True)
-            self._applied += 1
+        if self._applied < len(self.stages):
+            self._documents = self._after(self.stages[self._applied :], self._documents, drop=True)
+            self._applied = len(self.stages)
         return self._documents
 
     def hold(self, path: Path, table: pa.Table) -> pa.Table:
@@ -74,23 +75,39 @@ class Shard:
     def last_stage(self) -> tuple[pa.Table, pa.Table]:
         """All the documents that reached the last stage: as they came, and as it left them."""
         before = Shard(self.folder, self.index, self.stages[:-1], self._rows).documents()
-        after = self._after(self.stages[-1], before, drop=False)
+        after = self._after(self.stages[-1:], before, drop=False)
         return after if before is None else before, after
 
-    def _after(self, stage: str, documents: pa.Table | None, drop: bool) -> pa.Table:
-        verdicts = self.verdicts(stage)
-        content = self._read(self.folder.measured(stage, self.index), is_record)
-        if documents is None:
-            documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
-            documents = documents.append_column("fixed_type", verdicts["_fixed_type"])
-        if "segments" in verdicts.column_names:
-            documents, content = apply_edits(documents, content), verdicts
-        return apply_edits(documents, content, kept(verdicts) if drop else None)
+    def _after(self, stages: list[str], documents: pa.Table | None, drop: bool) -> pa.Table:
+        """Drops wait for the next edit or the end, so that the text is copied as seldom as can be."""
+        rows = np.arange(len(documents or ()))
+        for stage in stages:
+            verdicts = self.verdicts(stage)
+            content = self._read(self.folder.measured(stage, self.index), is_record)
+            if documents is None:
+                documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
+                documents, rows = (
+                    documents.append_column("fixed_type", verdicts["_fixed_type"]),
+                    np.arange(len(verdicts)),
+                )
+            keep = kept(verdicts) if drop else np.ones(len(verdicts), bool)
+            edits = [table for table in (content, verdicts) if was_edited(table).any()]
+            for table in edits:
+                documents = apply_edits(documents, rows, table, keep if table is edits[-1] else np.ones_like(keep))
+                rows = np.arange(len(documents))
+            rows = rows if edits else rows[keep]
+        assert documents is not None
+        return documents if len(rows) == len(documents) else documents.take(rows).combine_chunks()
 
     def measured(self, stage: str, *names: str) -> pa.Table:
         """Those columns of a stage's measurements; by default, all but the documents' own."""
         wanted = names.__contains__ if names else lambda name: name == "row" or not is_record(name)
         return self._read(self.folder.measured(stage, self.index), wanted)
+
+    def rewritten(self, stage: str) -> Array:
+        """The rows whose text a stage's measuring changed."""
+        edits = self.measured(stage, "row", "segments", "patches")
+        return edits["row"].to_numpy()[was_edited(edits)]
 
     def verdicts(self, stage: str) -> pa.Table:
         return self._read(self.folder.verdicts(stage, self.index))
@@ -115,7 +132,7 @@ def count(measured: pa.Table, verdicts: pa.Table) -> Counts:
     unreadable = column(measured, "_unreadable") if "_unreadable" in measured.column_names else reasons[:0]
     chars, edited = measured["_chars"].to_numpy().copy(), was_edited(verdicts)
     if edited.any():
-        chars[edited] = lengths(verdicts.select(["segments"]).filter(edited))
+        chars[edited] = lengths(verdicts)[edited]
     return Counts(
         documents_in=len(verdicts),
         kept=int(stays.sum()),
@@ -128,8 +145,3 @@ def count(measured: pa.Table, verdicts: pa.Table) -> Counts:
 
 def tally(values: pa.Array | pa.ChunkedArray) -> Counter[Any]:
     return Counter({row["values"]: row["counts"] for row in pc.value_counts(values.drop_null()).to_pylist()})
-
-
-def was_edited(measured: pa.Table) -> Array:
-    edits = [measured[name].is_valid().to_numpy() for name in measured.column_names if is_content(name)]
-    return np.logical_or.reduce([np.zeros(len(measured), bool), *edits])

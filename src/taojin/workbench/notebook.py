@@ -14,10 +14,9 @@ from taojin.analysis.metrics import metrics
 from taojin.analysis.report import write_report
 from taojin.analysis.views.base import View
 from taojin.analysis.views.run import RunView
-from taojin.engine.pool import Pool
 from taojin.errors import TaojinError
 from taojin.paths import replacing
-from taojin.stages.base import Job
+from taojin.stages.job import open_job
 from taojin.stages.pipeline import STAGES, run_stages
 from taojin.stages.safety.personal.masking import names_model
 from taojin.store.folder import WORKBENCH_RUN
@@ -43,11 +42,12 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
         run.folder.check_ours()
     workers = int(os.environ["TAOJIN_WORKERS"]) if "TAOJIN_WORKERS" in os.environ else None
     # papermill captures sys.stderr, and sys.__stderr__ is still the terminal.
-    with contextlib.chdir(bench.root), Pool(workers, sys.__stderr__ if by_runner else None) as pool:
+    progress = sys.__stderr__ if by_runner else None
+    with contextlib.chdir(bench.root), open_job(run.folder, settings.execution, workers, progress) as job:
         if not by_runner:
-            run_stages(Job(run.folder, pool), settings, [*earlier, name])
+            run_stages(job, settings, [*earlier, name])
         elif name != "report":
-            run_stages(Job(run.folder, pool), settings, [name], run.version(earlier[-1]).manifest if earlier else None)
+            run_stages(job, settings, [name], run.version(earlier[-1]).manifest if earlier else None)
     if name == "report":
         report = settings.report.model_copy(update={"topics": settings.report.topics is not False})
         write_report(run, report, bench.report, plots=bench.report.with_name("plots"))

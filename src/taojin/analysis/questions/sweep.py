@@ -10,7 +10,8 @@ import pyarrow as pa
 from taojin.analysis.questions.answer import Answer, Block, Heading, Table
 from taojin.engine.pool import Pool
 from taojin.errors import TaojinError
-from taojin.stages.base import CorpusStage, Job
+from taojin.stages.base import CorpusStage
+from taojin.stages.job import Job
 from taojin.stages.params import load
 from taojin.stages.pipeline import build, rebuild, recorded_parameters
 from taojin.stages.section import flatten

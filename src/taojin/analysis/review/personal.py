@@ -29,10 +29,7 @@ _PLACES, _CONTEXT, _VALUE_CHARS, _COMPARED = 8, 50, 200, 100_000
 
 
 def masked_rows(shard: Shard) -> Array:
-    edits = shard.measured("safety", "row", "segments") if "safety" in shard.stages else None
-    if edits is None or "segments" not in edits.column_names:
-        return np.zeros(0, int)
-    return edits["row"].filter(edits["segments"].is_valid()).to_numpy()
+    return shard.rewritten("safety") if "safety" in shard.stages else np.zeros(0, int)
 
 
 def suspect_rows(shard: Shard) -> Array:

@@ -1,16 +1,13 @@
 """The keys under which documents meet: one per band of a MinHash signature, or per table of SimHash blocks."""
 
-from collections.abc import Callable, Iterator
 from math import comb
-from pathlib import Path
-from tempfile import mkdtemp
 from typing import NamedTuple
 
 import numpy as np
 
-from taojin.stages.base import Job
 from taojin.stages.dedup import minhash, simhash
-from taojin.stages.dedup.corpus import Corpus, Part, append
+from taojin.stages.dedup.corpus import Part
+from taojin.stages.dedup.grouping import Keys
 from taojin.stages.dedup.params import DEFAULT_THRESHOLD, Method, NearParams
 from taojin.text.compiled import Array
 
@@ -53,41 +50,14 @@ class Banding(NamedTuple):
             return self.bands - self.rows >= near.max_hamming_bits
         return self.chance(near.threshold, 0) >= _ENOUGH_RECALL
 
-    def keys(self, part: Part) -> Array:
+    @property
+    def keys(self) -> Keys:
+        return Keys(self.keys_per_document, self._keys_of)
+
+    def _keys_of(self, part: Part) -> Array:
         stored = part.measured(f"_{self.method}")
         if self.method == "simhash":
             return simhash.table_keys(stored.to_numpy().copy(), self.bands, self.rows)
         width = stored.type.byte_width // 2
         signatures = np.frombuffer(stored.buffers()[1] or b"", np.uint16, len(stored) * width)
         return minhash.band_keys(signatures.reshape(-1, width).copy(), self.bands, self.rows)
-
-
-class Keys:
-    """Every document's keys, in a file per band, so that memory holds one band at a time."""
-
-    def __init__(self, job: Job, banding: Banding, corpus: Corpus, task: Callable[[Part], Array] | None = None) -> None:
-        """`task` gives a shard's keys, if they are not those of its stored signatures."""
-        self._job, self.banding, self._task = job, banding, task or banding.keys
-        folder = Path(mkdtemp(dir=job.folder.work))
-        self._files = [folder / str(band) for band in range(banding.keys_per_document)]
-        self.extend(corpus)
-
-    def extend(self, corpus: Corpus) -> None:
-        for keys in self._job.pool.map(self._task, corpus.parts, "dedup: bands", len(corpus.parts)):
-            for path, band in zip(self._files, keys, strict=True):
-                append(path, band)
-
-    def __iter__(self) -> Iterator[Array]:
-        return (np.fromfile(path, np.uint64) for path in self._files)
-
-
-def number_mask(documents: int) -> np.uint64:
-    return np.uint64((1 << documents.bit_length()) - 1)
-
-
-def entries(keys: Array) -> Array:
-    """The keys in ascending order, each with its document's number in place of its lowest bits."""
-    packed = keys & ~number_mask(len(keys))
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    packed.sort()
-    return packed

@@ -1,15 +1,21 @@
-"""The documents that dedup looks at, numbered through all shards, and the files that keep them out of memory."""
+"""The documents that dedup looks at, numbered through all shards."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from taojin.engine.spill import to_offsets
+from taojin.errors import TaojinError
+from taojin.stages.job import Job
 from taojin.store.parquet import column
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
+from taojin.text.utf8 import buffers, from_buffers
+
+MOST_DOCUMENTS = 2**31 - 1
 
 
 class Part(NamedTuple):
@@ -31,7 +37,7 @@ class Part(NamedTuple):
         return column(self.shard.verdicts("ingest"), name).take(self.measured("row"))
 
     def documents(self) -> pa.Table:
-        if self.places is not None and not self.shard.folder.running:  # no snapshot to map, so read only these
+        if self.places is not None and self.shard.index >= self.shard.folder.snapshots:  # none to map, so read few
             return self.shard.only(self.measured("row").to_numpy()).documents()
         forgetful = Shard(self.shard.folder, self.shard.index, self.shard.stages)
         return self._chosen(forgetful.documents())
@@ -40,14 +46,25 @@ class Part(NamedTuple):
         return values if self.places is None else values.take(self.places)
 
 
+class Numbered(NamedTuple):
+    numbers: Array
+    part: Part
+
+
 class Corpus:
-    def __init__(self, parts: Iterable[Part]) -> None:
-        self.parts = list(parts)
+    """Whatever has an item per document lies on disk, and passes through memory a shard at a time."""
+
+    def __init__(self, job: Job, parts: Iterable[Part]) -> None:
+        self.job, self.parts = job, list(parts)
         self.starts = np.cumsum([0, *(part.size for part in self.parts)])
+        if self.starts[-1] > MOST_DOCUMENTS:
+            raise TaojinError(
+                f"dedup takes at most {MOST_DOCUMENTS:,} documents in a run. Clean them in batches, with dedup.against."
+            )
 
     @classmethod
-    def of(cls, shards: Iterable[Shard]) -> "Corpus":
-        return cls(Part(shard, len(shard.measured("dedup", "row"))) for shard in shards)
+    def of(cls, job: Job, shards: list[Shard]) -> "Corpus":
+        return cls(job, map(Part, shards, job.engine.map(_size, shards)))
 
     def __len__(self) -> int:
         return int(self.starts[-1])
@@ -55,45 +72,47 @@ class Corpus:
     def ranges(self) -> Iterator[slice]:
         return map(slice, self.starts[:-1].tolist(), self.starts[1:].tolist())
 
-    def only(self, numbers: Array) -> "Corpus":
-        """The documents with these numbers, which must ascend. Shards without any are not touched again."""
-        groups = np.split(numbers, np.searchsorted(numbers, self.starts[1:-1]))
-        chosen = zip(self.parts, groups, self.starts, strict=False)
-        return Corpus(part.only(group - start) for part, group, start in chosen if len(group))
+    def where(self, chosen: Array | None = None) -> Iterator[Numbered]:
+        """All documents, or those that `chosen` marks. Shards without any are left out."""
+        for part, rows in zip(self.parts, self.ranges(), strict=True):
+            places = np.arange(part.size) if chosen is None else np.flatnonzero(chosen[rows])
+            if len(places):
+                yield Numbered((rows.start + places).astype(np.int32), part if chosen is None else part.only(places))
+
+    def map(self, function: Any, chosen: Array | None = None, label: str = "") -> Iterator[tuple[Array, Any]]:
+        """For each part of `where(chosen)`, its numbers and what `function` makes of it on a worker."""
+        return self.job.engine.map(partial(_with_numbers, function), self.where(chosen), label)
 
     def measured(self, name: str, kind: type) -> Array:
-        values: Array = np.empty(len(self), kind)
-        for part, own in zip(self.parts, self.ranges(), strict=True):
-            values[own] = part.measured(name).to_numpy()
-        return values
+        values = self.job.growing(kind)
+        for some in self.job.engine.map(partial(_measured, name), self.parts):
+            values.append(some)
+        return values.finish()
+
+
+def _size(shard: Shard) -> int:
+    return len(shard.measured("dedup", "row"))
+
+
+def _measured(name: str, part: Part) -> Array:
+    return part.measured(name).to_numpy()
+
+
+def _with_numbers(function: Any, task: Numbered) -> tuple[Array, Any]:
+    return task.numbers, function(task.part)
 
 
 class Ids:
-    """The ids of those few documents that others point at."""
+    """The ids of the documents that `wanted` marks."""
 
-    def __init__(self, corpus: Corpus, numbers: Array) -> None:
-        self._numbers = np.unique(numbers[numbers >= 0])
-        ids = [part.ingested("id").cast(pa.large_string()) for part in corpus.only(self._numbers).parts]
-        self._ids = pa.chunked_array(ids, pa.large_string()).combine_chunks()
+    def __init__(self, corpus: Corpus, wanted: Array) -> None:
+        data, sizes = corpus.job.growing(np.uint8), corpus.job.filled(len(corpus) + 1, np.int64)
+        for numbers, ids in corpus.map(partial(Part.ingested, name="id"), wanted):
+            text, offsets = buffers(ids)
+            data.append(text[offsets[0] : offsets[-1]])
+            sizes[numbers + 1] = np.diff(offsets)
+        self._ids = from_buffers(data.finish(), to_offsets(sizes))
 
     def of(self, numbers: Array) -> pa.Array:
         """Null for a negative number."""
-        return self._ids.take(pa.array(np.searchsorted(self._numbers, numbers), mask=numbers < 0)).cast(pa.string())
-
-
-def zeros_on_disk(path: Path, size: int, kind: type) -> Array:
-    return np.asarray(np.memmap(path, kind, "w+", shape=size + 1))[:size]  # an empty file cannot be mapped
-
-
-def append(path: Path, values: Array) -> None:
-    with path.open("ab") as file:
-        file.write(np.ascontiguousarray(values).data)
-
-
-def mapped(path: Path, kind: Any) -> Array:
-    """What was appended to `path`."""
-    return np.asarray(np.memmap(path, kind, "r+")) if path.exists() and path.stat().st_size else np.empty(0, kind)
-
-
-def offsets_of(sizes: list[Array]) -> Array:
-    return np.cumsum(np.concatenate([[0], *sizes]))
+        return self._ids.take(pa.array(numbers, mask=numbers < 0)).cast(pa.string())

@@ -4,41 +4,48 @@ They are signed again without the n-grams that the crowd has in common. What els
 part of what is signed, and one equal value makes them candidates.
 """
 
-from functools import partial
+import uuid
+from functools import lru_cache, partial
 from pathlib import Path
-from tempfile import mkdtemp
 
 import numpy as np
 
-from taojin.stages.base import Job
+from taojin.engine.spill import blocks
+from taojin.paths import replacing
 from taojin.stages.dedup import minhash
-from taojin.stages.dedup.bands import Banding, Keys
-from taojin.stages.dedup.corpus import Corpus, Part, mapped
+from taojin.stages.dedup.corpus import Corpus, Part
 from taojin.stages.dedup.grams import gram_blocks
+from taojin.stages.dedup.grouping import Keys
 from taojin.stages.dedup.params import NearParams
+from taojin.store import files
 from taojin.text.compiled import Array
 
 _HEADROOM = 16  # at most one slot in this many can be common, so a rare n-gram is seldom taken for a common one
 
 
-def rare_keys(job: Job, crowd: Corpus, near: NearParams) -> Keys:
+def rare_keys(corpus: Corpus, crowd: Array, tokens: Array, near: NearParams) -> Keys:
     """N-grams are counted by slot, and are common where a slot has more than `max_comparisons`."""
-    tokens = int(crowd.measured("_tokens", np.int32).sum())
-    slots = 1 << min(_HEADROOM * tokens // near.max_comparisons, tokens).bit_length()
-    counts, task = np.zeros(slots, np.int64), partial(_slots, near.gram_tokens, slots)
-    for found in job.pool.map(task, crowd.parts, "dedup: templates", len(crowd.parts)):
+    total = int(tokens.sum(where=crowd, dtype=np.int64))
+    slots = 1 << min(_HEADROOM * total // near.max_comparisons, total).bit_length()
+    counts, path = corpus.job.filled(slots, np.int64), corpus.job.folder.work / f"rare-{uuid.uuid4().hex}"
+    for _, found in corpus.map(partial(_slots, near.gram_tokens, slots), crowd, "dedup: templates"):
         np.add.at(counts, found, 1)
-    path = Path(mkdtemp(dir=job.folder.work), "rare")
-    (counts <= near.max_comparisons).tofile(path)
-    return Keys(job, Banding("minhash", near.permutations, 1), crowd, partial(_keys, near, path))
+    with replacing(path) as partial_path, partial_path.open("wb") as file:
+        file.writelines((counts[some] <= near.max_comparisons).data for some in blocks(slots))
+    return Keys(near.permutations, partial(_keys, near, path))
 
 
 def _slots(size: int, slots: int, part: Part) -> Array:
     return np.concatenate([_slot_of(grams.hashes, slots) for grams in gram_blocks(part.documents(), size)])
 
 
+@lru_cache(maxsize=1)
+def _rare_slots(path: Path) -> Array:
+    return np.frombuffer(files.mapped(path), bool)
+
+
 def _keys(near: NearParams, path: Path, part: Part) -> Array:
-    is_rare, permutations, signatures = mapped(path, bool), minhash.permutations(near.permutations, near.seed), []
+    is_rare, permutations, signatures = _rare_slots(path), minhash.permutations(near.permutations, near.seed), []
     for hashes, offsets, _, _ in gram_blocks(part.documents(), near.gram_tokens):
         rare = np.flatnonzero(is_rare[_slot_of(hashes, len(is_rare))])
         signatures.append(minhash.signatures(hashes[rare], np.searchsorted(rare, offsets), permutations))

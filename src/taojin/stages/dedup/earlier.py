@@ -1,22 +1,25 @@
 """An earlier run that a new batch is checked against. Nothing here writes to it."""
 
-from pathlib import Path
+from collections import deque
+
+import numpy as np
 
 from taojin.errors import TaojinError
-from taojin.paths import locate
-from taojin.stages.base import Job
-from taojin.stages.dedup.bands import Banding, Keys
+from taojin.paths import as_path, locate
+from taojin.stages.dedup.bands import Banding
 from taojin.stages.dedup.corpus import Corpus, Part
-from taojin.stages.dedup.index import Index, settings_of, with_exact, write_index
+from taojin.stages.dedup.exact import EXACT_KEYS
+from taojin.stages.dedup.grouping import shared_keys
+from taojin.stages.dedup.index import Index, IndexWriter, settings_of
 from taojin.stages.dedup.params import DedupParams
-from taojin.store.folder import RunFolder
+from taojin.store.folder import WORKBENCH_RUN, RunFolder
 from taojin.store.run import Run
 from taojin.store.shard import Shard, kept
 
 
 def earlier_folder(name: str) -> RunFolder:
     """The run folder that `name` is, or the one of the workbench that it is."""
-    for root in (Path(name), Path(name, "data")):
+    for root in (as_path(name), as_path(name) / WORKBENCH_RUN):
         if (manifest := locate(str(root / "manifest.json"))).is_file() and RunFolder(manifest.parent).is_run():
             return RunFolder(manifest.parent.absolute())
     raise TaojinError(f"dedup.against: {name} holds no finished run.")
@@ -39,19 +42,27 @@ class EarlierRun:
                     f" Set it to {theirs}, or make that run again."
                 )
 
-    def resembling(self, job: Job, batch: Corpus, keys: Keys) -> list[Part]:
+    def resembling(self, batch: Corpus) -> Corpus:
         """The exported documents that share a key with any of the batch."""
-        if self.folder.root.resolve() == job.folder.root.resolve():
-            raise TaojinError("dedup.against names this run's own folder. Give each batch a folder of its own.")
-        index, near = self._index, self._params.near
+        job, index, near = batch.job, self._index, self._params.near
         sizes = enumerate(index.header.shard_sizes)
-        stored = Corpus(Part(Shard(self.folder, number, self._stages), size) for number, size in sizes)
-        if not index.header.banding.serves(near):  # its bands are too strict, so new ones come from its signatures
-            path = job.folder.work / "rebanded.arrow"
-            write_index(path, stored, Keys(job, Banding.of(near), stored), self._params)
-            index = Index(path)
-        elif index.header.banding != keys.banding:
-            keys = Keys(job, index.header.banding, batch)
-        found = stored.only(index.look_up(with_exact(batch, () if near.threshold is None else keys)))
-        exported = (part.only(kept(part.shard.verdicts("dedup"))[part.places].nonzero()[0]) for part in found.parts)
-        return [part for part in exported if part.size]
+        stored = Corpus(job, (Part(Shard(self.folder, number, self._stages), size) for number, size in sizes))
+        if not index.header.banding.serves(near):
+            index = self._rebanded(stored)
+        numbers = index.look_up(batch, near_too=near.threshold is not None)
+        groups = zip(stored.parts, np.split(numbers, np.searchsorted(numbers, stored.starts[1:-1])), strict=True)
+        found = (part.only(own - start) for (part, own), start in zip(groups, stored.starts, strict=False) if len(own))
+        return Corpus(job, (part for part in job.engine.map(_exported, found) if part.size))
+
+    def _rebanded(self, stored: Corpus) -> Index:
+        """For a run whose bands are too strict. New ones come from its signatures."""
+        banding, path = Banding.of(self._params.near), stored.job.folder.work / "rebanded.arrow"
+        writer = IndexWriter(stored, banding, self._params)
+        for keys, entries in ((EXACT_KEYS, writer.exact), (banding.keys, writer.near)):
+            deque(shared_keys(stored, keys, "dedup: earlier run", entries=entries), 0)
+        writer.write(path)
+        return Index(path)
+
+
+def _exported(part: Part) -> Part:
+    return part.only(np.flatnonzero(kept(part.shard.verdicts("dedup"))[part.places]))

@@ -6,16 +6,14 @@ always a whole copy in the corpus. A document that would lose its opening or mos
 
 import json
 from functools import partial
-from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taojin.stages.base import Job
-from taojin.stages.dedup.corpus import Corpus, Ids, Part, append, mapped, offsets_of, zeros_on_disk
+from taojin.engine.spill import blocks, to_offsets
+from taojin.stages.dedup.corpus import Corpus, Ids, Part
 from taojin.stages.dedup.params import PassageParams
 from taojin.stages.dedup.sentences import WINDOW, sentence_flags, windows
 from taojin.stages.routing import content_types
@@ -28,24 +26,21 @@ _COLUMNS = pa.schema({"segments": SEGMENTS, "cut_chars": pa.int64(), "cut_passag
 
 
 class Cuts:
-    def __init__(self, job: Job, batch: Corpus, order: Array, tokens: Array, params: PassageParams) -> None:
-        """`order` holds the documents that stay."""
-        folder, staying = Path(mkdtemp(dir=job.folder.work)), np.sort(order)
-        parts, sizes = batch.only(staying).parts, np.zeros(len(batch), np.int32)
-        counts = []
-        for found, count in job.pool.map(partial(_windows, params.min_tokens), parts, "dedup: passages", len(parts)):
-            append(folder / "windows", found)
-            counts.append(count)
-        sizes[staying] = np.concatenate([sizes[:0], *counts])
-        self._windows, self._offsets = mapped(folder / "windows", WINDOW), offsets_of([sizes])
+    def __init__(self, batch: Corpus, stays: Array, order: Array, tokens: Array, params: PassageParams) -> None:
+        job, size = batch.job, len(batch)
+        found, sizes = job.growing(WINDOW), job.filled(size + 1, np.int64)
+        for numbers, (own, counts) in batch.map(partial(_windows, params.min_tokens), stays, "dedup: passages"):
+            found.append(own)
+            sizes[numbers + 1] = counts
+        self._windows, self._offsets = found.finish(), to_offsets(sizes)
         slots = 2 << len(self._windows).bit_length()
-        table = zeros_on_disk(folder / "hashes", slots, np.uint64), zeros_on_disk(folder / "owners", slots, np.int32)
-        self._holders = zeros_on_disk(folder / "holders", len(self._windows), np.int32)
-        self._is_cut, holds = np.zeros(len(batch), bool), np.zeros(len(batch), bool)
-        own = tokens[: len(batch)]
-        spare = np.minimum(own - params.min_tokens_left, own * params.max_cut_share).astype(np.int32)
+        table = job.filled(slots, np.uint64), job.filled(slots, np.int32)
+        self._holders, self._is_cut = job.filled(len(self._windows), np.int32), job.filled(size, bool)
+        spare, holds = job.filled(size, np.int32), job.filled(size, bool)
+        for some in blocks(size):
+            spare[some] = np.minimum(tokens[some] - params.min_tokens_left, tokens[some] * params.max_cut_share)
         _choose(order, self._windows, self._offsets, spare, *table, self._holders, self._is_cut, holds)
-        self._ids = Ids(batch, np.flatnonzero(holds))
+        self._ids = Ids(batch, holds)
 
     def columns(self, part: Part, rows: slice) -> pa.Table:
         """For one shard: the new text, and what the ledger says of it."""

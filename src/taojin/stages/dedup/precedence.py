@@ -1,9 +1,12 @@
 """The order in which documents claim to be the copy that stays."""
 
+from functools import partial
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.engine.spill import blocks
 from taojin.errors import TaojinError
 from taojin.stages.dedup.corpus import Corpus, Part
 from taojin.stages.dedup.params import DedupParams
@@ -13,28 +16,51 @@ from taojin.text.compiled import Array
 
 
 def precedence(batch: Corpus, tokens: Array, params: DedupParams) -> Array:
-    """Earlier runs' documents, which are numbered after the batch; then by source, by length and in input order."""
-    ranks = np.full(len(tokens), -1, np.int32)
-    ranks[: len(batch)] = _ranks(batch, params.prefer) if params.prefer else 0
-    return np.lexsort((-tokens, ranks) if params.keep == "longest" else (ranks,)).astype(np.int32)
+    """Earlier runs' documents, which are numbered after the batch; then by source, by length and in input order.
+
+    Each rank's part of the order is sorted where it lies on disk, with the numbers in the low half of the sort keys.
+    """
+    ranks, order, end = _ranks(batch, len(tokens), params.prefer), batch.job.filled(len(tokens), np.int64), 0
+    for rank in range(-1, len(params.prefer) + 1):
+        start = end
+        for some in blocks(len(tokens)):
+            numbers = some.start + np.flatnonzero(ranks[some] == rank)
+            shortness = -tokens[numbers].astype(np.int64) if params.keep == "longest" else 0
+            order[end : end + len(numbers)] = shortness << 32 | numbers
+            end += len(numbers)
+        order[start:end].sort()
+    order &= 0xFFFFFFFF
+    return order
 
 
-def _ranks(batch: Corpus, prefer: list[str]) -> Array:
-    ingest = Version(batch.parts[0].shard.folder, "ingest").manifest.step
-    declared, ranks = ingest.parameters.get("sources", {}), np.full(len(batch), len(prefer), np.int32)
+def _ranks(batch: Corpus, documents: int, prefer: list[str]) -> Array:
+    ranks = batch.job.filled(documents, np.int16, -1)
+    ranks[: len(batch)] = len(prefer)
+    if not prefer:
+        return ranks
+    declared = set(Version(batch.parts[0].shard.folder, "ingest").manifest.step.parameters.get("sources", {}))
     # A glob may match nothing in one batch, but a bare word that matches nothing is a misspelt name.
     unknown = {name for name in prefer if name not in declared and not set(name) & set("*?[./")}
-    for part, own in zip(batch.parts, batch.ranges(), strict=True):
-        for rank, name in reversed(list(enumerate(prefer))):
-            if name in declared:
-                chosen = pc.is_in(part.ingested("source_name"), pa.array([name]))
-            else:
-                chosen, known = _in_files(part, name)
-                unknown -= {name} if known else set()
-            ranks[own][chosen.to_numpy(zero_copy_only=False)] = rank
+    found = batch.job.engine.map(partial(_ranks_in, prefer, declared), batch.parts)
+    for rows, (own, known) in zip(batch.ranges(), found, strict=True):
+        ranks[rows] = own
+        unknown -= known
     if unknown:
         raise TaojinError(f"dedup.prefer: {min(unknown)} is neither a named source nor a file or folder of the input.")
     return ranks
+
+
+def _ranks_in(prefer: list[str], declared: set[str], part: Part) -> tuple[Array, set[str]]:
+    """The ranks, and the names in `prefer` that match a file of this shard."""
+    ranks, known = np.full(part.size, len(prefer)), set()
+    for rank, name in reversed(list(enumerate(prefer))):
+        if name in declared:
+            chosen = pc.is_in(part.ingested("source_name"), pa.array([name]))
+        else:
+            chosen, matches = _in_files(part, name)
+            known |= {name} if matches else set()
+        ranks[chosen.to_numpy(zero_copy_only=False)] = rank
+    return ranks, known
 
 
 def _in_files(part: Part, pattern: str) -> tuple[pa.Array, bool]:

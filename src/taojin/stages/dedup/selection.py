@@ -21,38 +21,45 @@ class Sets(NamedTuple):
     sketches: Array
     sketch_offsets: Array
     simhashes: Array
-    """Zeros under MinHash."""
+    """Empty under MinHash."""
 
 
-def first_copies(low: Array, high: Array, order: Array) -> Array:
-    """For each document, the first one in `order` with the same two hashes."""
-    order = order[np.lexsort((low[order], high[order]))]  # stable, so each group starts with its first member
-    starts = np.zeros(len(order), bool)
-    starts[:1] = True
-    for half in (low, high):
-        starts[1:] |= np.diff(half[order]) != 0
-    first = np.empty_like(order)
-    first[order] = order[starts][np.cumsum(starts, dtype=order.dtype) - 1]
-    return first
+class Neighbours(NamedTuple):
+    """For each document."""
+
+    nearest: Array
+    """The most similar document that it was compared with, or -1."""
+    similarity: Array
+    """Theirs, or NaN."""
+    capped: Array
+    """Whether some candidates were left out."""
 
 
 @kernel
 def select(
-    order: Array, own: int, buckets: Buckets, sets: Sets, threshold: float, hamming_bits: int, cap: int
-) -> tuple[Array, Array, Array]:
-    """Take the candidates in `order`, comparing each with the earlier ones that stayed and share a bucket with it.
+    order: Array,
+    own: int,
+    buckets: Buckets,
+    sets: Sets,
+    threshold: float,
+    bits: int,
+    cap: int,
+    met: Array,
+    out: Neighbours,
+) -> None:
+    """Take the documents in `order`, comparing each with the earlier ones that stayed and share a bucket with it.
 
-    Return, per candidate, the most similar such document (or -1), their similarity, and whether some were left out.
-    At `threshold` or above, the candidate goes. Those numbered from `own` on belong to earlier runs, and stay.
+    At `threshold` or above, a document goes. Those numbered from `own` on belong to earlier runs, and stay.
+    `met` is room for a number per document, and starts negative.
     """
-    count, slots, offsets = len(order), buckets.slots, sets.gram_offsets
-    nearest, best, capped = np.full(count, -1), np.zeros(count), np.zeros(count, np.bool_)
-    met, others = np.full(count, -1), np.empty(min(cap, count), np.int64)
+    slots, offsets, others = buckets.slots, sets.gram_offsets, np.empty(cap, np.int64)
+    nearest, best, capped = out
     for candidate in order:
         places = buckets.places[buckets.offsets[candidate] : buckets.offsets[candidate + 1]]
         if candidate < own:
-            found, capped[candidate] = _gather(candidate, places, slots, sets.simhashes, hamming_bits, cap, met, others)
-            nearest[candidate], best[candidate] = _closest(candidate, others[:found], sets, threshold)
+            found, capped[candidate] = _gather(candidate, places, slots, sets.simhashes, bits, cap, met, others)
+            if found:
+                nearest[candidate], best[candidate] = _closest(candidate, others[:found], sets, threshold)
         if best[candidate] >= threshold:
             capped[candidate] = False
             continue
@@ -63,7 +70,6 @@ def select(
             slots[last], shortest = candidate, slots[last - 1]
             if slots[place] > 1 and offsets[shortest + 1] - offsets[shortest] < size:
                 slots[last - 1], slots[last] = candidate, shortest  # the shortest member is always the last
-    return nearest, best, capped
 
 
 @kernel
@@ -85,7 +91,8 @@ def _gather(
         crowded = size > cap
         for slot in range(place + size, place + max(size - _FROM_A_CROWD, 0) * crowded, -1):
             other = slots[slot]
-            if met[other] != candidate and bit_count(simhashes[candidate] ^ simhashes[other]) <= hamming_bits:
+            is_close = not len(simhashes) or bit_count(simhashes[candidate] ^ simhashes[other]) <= hamming_bits
+            if met[other] != candidate and is_close:
                 if found == cap:
                     return found, True
                 met[other], out[found] = candidate, other

@@ -6,16 +6,13 @@ is the lowest of the four cosines. The index holds the first window; its proposa
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from taojin.hashing import hash_values
-from taojin.stages.base import Job
-from taojin.stages.dedup.corpus import Corpus, append, mapped
+from taojin.stages.dedup.corpus import Corpus
 from taojin.stages.dedup.embeddings import Embedder
 from taojin.stages.dedup.grams import sides_of
 from taojin.stages.dedup.params import SemanticParams
@@ -31,19 +28,20 @@ _FIGURES = re.compile(r"(?:(?<![0-9A-Za-z])-)?\d+|[<>=+≤≥≠×÷]")
 
 
 def find_paraphrases(
-    job: Job, batch: Corpus, order: Array, anchored: Array, params: SemanticParams
+    batch: Corpus, judged: Array, order: Array, anchored: Array, params: SemanticParams
 ) -> tuple[Array, Array, Array]:
-    """Those of the documents in `order` that go, each with its survivor and their cosine. Anchored ones never go."""
+    """Those of the `judged` documents that go, each with its survivor and their cosine. Anchored ones never go."""
+    order = order[judged[order]]
     if len(order) < 2:
         return order[:0], order[:0], np.empty(0)
-    numbers, path = np.sort(order), Path(mkdtemp(dir=job.folder.work), "vectors")
-    # Beside the shard cache, which a finished run clears. A sweep's job has a temporary folder, so ask a shard.
-    embed, figures = Embedder(params, batch.parts[0].shard.folder.cache.with_name("embeddings.sqlite")), []
-    for documents in _blocks(batch.only(numbers)):
+    numbers, embedded = np.sort(order), batch.job.growing(np.float16)
+    # A sweep's job has a temporary folder, so ask a shard.
+    embed, figures = Embedder(params, batch.parts[0].shard.folder.local_scratch / "embeddings.sqlite"), []
+    for documents in _blocks(batch, judged):
         sides = list(zip(*(side.to_pylist() for side in sides_of(documents)), strict=True))
-        append(path, embed([window for pair in sides for window in windows_of(*pair)]))
+        embedded.append(embed([window for pair in sides for window in windows_of(*pair)]))
         figures.append(np.array([figures_of("\n".join(pair)) for pair in sides]))
-    vectors = mapped(path, np.float16).reshape(len(numbers), WINDOWS, -1)
+    vectors = embedded.finish().reshape(len(numbers), WINDOWS, -1)
     order = np.concatenate([order[anchored[order]], order[~anchored[order]]])
     nearest, cosines = select(
         np.searchsorted(numbers, order), anchored[numbers], vectors, np.concatenate(figures), params.threshold
@@ -52,8 +50,8 @@ def find_paraphrases(
     return numbers[gone], numbers[nearest[gone]], cosines[gone]
 
 
-def _blocks(corpus: Corpus) -> Iterator[pa.Table]:
-    for part in corpus.parts:
+def _blocks(corpus: Corpus, chosen: Array) -> Iterator[pa.Table]:
+    for _, part in corpus.where(chosen):
         documents = part.documents()
         yield from (documents.slice(start, _BLOCK) for start in range(0, part.size, _BLOCK))
 

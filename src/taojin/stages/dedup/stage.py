@@ -1,3 +1,4 @@
+from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar
@@ -5,20 +6,22 @@ from typing import ClassVar
 import numpy as np
 import pyarrow as pa
 
-from taojin.stages.base import CorpusStage, Job
+from taojin.stages.base import CorpusStage
 from taojin.stages.dedup import embeddings, minhash, simhash
-from taojin.stages.dedup.bands import Banding, Keys
+from taojin.stages.dedup.bands import Banding
 from taojin.stages.dedup.corpus import Corpus, Ids
 from taojin.stages.dedup.earlier import EarlierRun
-from taojin.stages.dedup.fates import NEAR, STAYS, Fates
+from taojin.stages.dedup.exact import first_copies
+from taojin.stages.dedup.fates import GOES, NEAR, STAYS, Fates
 from taojin.stages.dedup.grams import Grams, distinct, gram_blocks
-from taojin.stages.dedup.index import write_index
-from taojin.stages.dedup.near import find_neighbours
+from taojin.stages.dedup.grouping import shared_keys
+from taojin.stages.dedup.index import IndexWriter
+from taojin.stages.dedup.near import NearCopies
 from taojin.stages.dedup.params import DedupParams
 from taojin.stages.dedup.passages import Cuts
 from taojin.stages.dedup.precedence import precedence
-from taojin.stages.dedup.selection import first_copies
 from taojin.stages.dedup.semantic import find_paraphrases
+from taojin.stages.job import Job
 from taojin.stages.section import Limit
 from taojin.store.parquet import columns_of
 from taojin.store.shard import Shard
@@ -70,36 +73,33 @@ class Dedup(CorpusStage[DedupParams]):
 
     def decide_all(self, job: Job, shards: list[Shard]) -> Iterator[pa.Table]:
         """One table at a time, because with cuts they hold text."""
-        params, batch = self.params, Corpus.of(shards)
-        job.folder.work.mkdir(parents=True, exist_ok=True)
-        keys = Keys(job, Banding.of(params.near), batch)
-        write_index(job.folder.dedup_index, batch, keys, params)
-        earlier = [Corpus(EarlierRun(name, params).resembling(job, batch, keys)) for name in params.against]
-        for run in earlier:
-            keys.extend(run)
-        corpus = Corpus(part for run in (batch, *earlier) for part in run.parts)
-
+        params, batch = self.params, Corpus.of(job, shards)
+        earlier = [EarlierRun(name, params).resembling(batch) for name in params.against]
+        corpus = Corpus(job, (part for run in (batch, *earlier) for part in run.parts))
         tokens = corpus.measured("_tokens", np.int32)
         order = precedence(batch, tokens, params)
-        fates = self._find_copies(job, corpus, len(batch), keys, order, tokens)
-        order = order[order < len(batch)]
+        fates = self._find_copies(batch, corpus, tokens, order)
+        order = order[len(corpus) - len(batch) :]
         if params.semantic.enabled:
             # Near copies were dropped in favour of these, so dropping one would make a chain.
-            anchored = np.bincount(fates.nearest[fates.kind == NEAR], minlength=len(corpus)) > 0
-            staying = order[((fates.kind == STAYS) & (tokens > 0))[order]]
-            fates.drop_paraphrases(*find_paraphrases(job, batch, staying, anchored, params.semantic))
-        staying = order[fates.kind[order] == STAYS]
-        cuts = Cuts(job, batch, staying, tokens, params.passages) if params.passages.enabled else None
+            anchored, judged = fates.pointers_at(NEAR) > 0, fates.staying() & (tokens > 0)
+            fates.drop_paraphrases(*find_paraphrases(batch, judged, order, anchored, params.semantic))
+        cuts = Cuts(batch, fates.staying(), order, tokens, params.passages) if params.passages.enabled else None
 
-        ids, cluster_sizes = Ids(corpus, fates.nearest[: len(batch)]), fates.cluster_sizes()
+        ids, copies = Ids(corpus, fates.pointers_at(STAYS, *GOES)), fates.pointers_at(*GOES)
         names, ends = pa.array([None, *params.against], pa.string()), np.cumsum([len(batch), *map(len, earlier)])
         for part, rows in zip(batch.parts, batch.ranges(), strict=True):
             runs = names.take(np.searchsorted(ends, fates.nearest[rows], "right"))
-            table = fates.table(rows, params, ids, runs, cluster_sizes)
+            table = fates.table(rows, params, ids, runs, copies)
             yield pa.table(columns_of(table) | columns_of(cuts.columns(part, rows))) if cuts else table
 
-    def _find_copies(self, job: Job, corpus: Corpus, own: int, keys: Keys, order: Array, tokens: Array) -> Fates:
-        first = first_copies(corpus.measured("_exact_low", np.uint64), corpus.measured("_exact_high", np.uint64), order)
-        eligible = (first == np.arange(len(corpus))) & (tokens > 0)
-        found = find_neighbours(job, corpus, own, keys, order, eligible, self.params.near)
-        return Fates(first, found, self.params.near.threshold)
+    def _find_copies(self, batch: Corpus, corpus: Corpus, tokens: Array, order: Array) -> Fates:
+        """The same shuffles give the entries of the batch's index."""
+        near, banding = self.params.near, Banding.of(self.params.near)
+        index = IndexWriter(batch, banding, self.params)
+        first = first_copies(corpus, order, index.exact)
+        shared = shared_keys(corpus, banding.keys, "dedup: bands", entries=index.near)
+        found = NearCopies(corpus, tokens, first, near).find(shared, banding.keys_per_document, order, len(batch))
+        deque(shared, 0)  # without a threshold, nothing has asked for them yet
+        index.write(batch.job.folder.dedup_index)
+        return Fates(batch.job, first, found, near.threshold)

@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
+from itertools import islice
 
 from taojin.stages.section import flatten
 from taojin.store.manifest import RunManifest
 from taojin.text import pii
 from taojin.text.excerpt import excerpt, masking_names
 
-_HASH = re.compile("[0-9a-f]{32}|[0-9a-f]{64}")
+_FILES_LISTED = 1000
+_HASH = re.compile(r"(?:etag:)?[0-9a-f]{32}(?:-\d+)?|[0-9a-f]{64}")
 _NUMBER = re.compile(r"(?<!\d)(?:\d{17}[\dXx]|\d{11,19}|\d{3}[ -]\d{4}[ -]\d{4})(?!\d)")
 
 
@@ -27,7 +29,9 @@ def _lines(manifest: RunManifest) -> Iterator[str]:
     yield f"{last.counts.chars_kept:,} characters, from {first.counts.documents_in:,} records."
     if not any(step.stage == "safety" for step in steps):
         yield "The safety stage did not run, so no personal data is masked."
-    yield from _table("Raw data", ("File", "SHA-256"), first.fingerprint.files.items())
+    yield from _table("Raw data", ("File", "Checksum"), islice(first.fingerprint.files.items(), _FILES_LISTED))
+    if (more := len(first.fingerprint.files) - _FILES_LISTED) > 0:
+        yield f"\nmanifest.json lists these and {more:,} more."
     counts = ((s.stage, s.counts.documents_in, s.counts.kept, s.counts.edited) for s in steps)
     yield from _table("Counts", ("Stage", "In", "Kept", "Edited"), counts)
     reasons = ((s.stage, *item) for s in steps for item in (s.counts.dropped + s.counts.unreadable).most_common())

@@ -1,43 +1,36 @@
-"""Give every record an id that no other has."""
+"""Give every record an id that no other has. One with none gets `source:line`, and a repeat `#2`, `#3` and so on."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.stages.job import Job
+from taojin.stages.shuffle import repeated, shuffle
 from taojin.store.parquet import column
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 from taojin.text.hashes import hash_strings
 
+_ROW_BYTES = 100  # a key, a position and an id as long as a URL
 
-def unique_ids(shards: list[Shard]) -> Iterator[pa.Array]:
-    """Each shard's ids. A record with none gets `source:line`, and a repeat gets `#2`, `#3` and so on.
 
-    Memory holds a hash of each id, and in full only the ids that may be repeats.
-    """
-    taken = np.sort(np.concatenate([hash_strings(_given(shard)) for shard in shards]))
-    repeated = np.unique(taken[1:][taken[1:] == taken[:-1]])
-    uses: Counter[str] = Counter()
-    for ids in map(_given, shards):
-        suspects = np.flatnonzero(_is_in(hash_strings(ids), repeated))
-        if not len(suspects):
-            yield ids
-            continue
-        names = ids.take(suspects).to_pylist()
-        renamed, pending = list(names), list(range(len(names)))
-        while pending:  # a new id can be one that the input uses itself, and then the next number is tried
-            for at in pending:
-                uses[names[at]] += 1
-                renamed[at] = f"{names[at]}#{uses[names[at]]}" if uses[names[at]] > 1 else names[at]
-            pending = [at for at in pending if renamed[at] != names[at]]
-            clashes = _is_in(hash_strings(pa.array([renamed[at] for at in pending], pa.string())), taken)
-            pending = [at for at, clash in zip(pending, clashes, strict=True) if clash]
-        where = np.zeros(len(ids), bool)
-        where[suspects] = True
-        yield pc.replace_with_mask(ids, where, pa.array(renamed, pa.string()))
+def count_uses(job: Job, shards: list[Shard], sizes: list[int]) -> Iterator[Array]:
+    """For each shard, the number that each record's id needs after it, or 0."""
+    starts = [0, *accumulate(sizes)]
+    uses = job.filled(starts[-1], np.int32)
+    sources = zip(zip(shards, starts, strict=False), (size * _ROW_BYTES for size in sizes), strict=True)
+    for positions, numbers in shuffle(job, "ingest: ids", sources, starts[-1] * _ROW_BYTES, _by_stem, _number_repeats):
+        uses[positions] = numbers
+    return (uses[start:stop] for start, stop in pairwise(starts))
+
+
+def unique_ids(shard: Shard, uses: Array) -> pa.Array:
+    numbers = pa.array(uses, mask=uses == 0).cast(pa.string())
+    return pc.binary_join_element_wise(_given(shard), numbers, "#", null_handling="skip")
 
 
 def _given(shard: Shard) -> pa.Array:
@@ -46,5 +39,23 @@ def _given(shard: Shard) -> pa.Array:
     return pc.coalesce(column(table, "id"), made)
 
 
-def _is_in(values: Array, ascending: Array) -> Array:
-    return np.searchsorted(ascending, values) != np.searchsorted(ascending, values, "right")
+def _by_stem(source: tuple[Shard, int]) -> pa.Table:
+    """`a` and `a#2` get one key, because a second `a` must not become an id that the input uses itself."""
+    ids = stems = _given(source[0])
+    if pc.any(pc.match_substring(ids, "#")).as_py():
+        stems = pc.replace_substring_regex(ids, r"(#[0-9]+)+$", "")
+    positions = source[1] + np.arange(len(ids))
+    return pa.table({"key": hash_strings(stems), "position": positions, "id": ids.cast(pa.large_string())})
+
+
+def _number_repeats(table: pa.Table) -> tuple[Array, Array]:
+    rows, _ = repeated(table["key"].to_numpy())
+    names, uses, numbers = table["id"].take(rows).to_pylist(), Counter[str](), []
+    taken = set(names)
+    for name in names:
+        uses[name] += 1
+        while uses[name] > 1 and f"{name}#{uses[name]}" in taken:
+            uses[name] += 1
+        numbers.append(uses[name])
+    found = np.array(numbers, np.int32)
+    return table["position"].to_numpy()[rows[found > 1]], found[found > 1]

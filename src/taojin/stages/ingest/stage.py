@@ -1,25 +1,27 @@
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.engine.base import Engine
 from taojin.errors import TaojinError
 from taojin.hashing import hash_values
-from taojin.stages.base import Job, Stage, extra_version
-from taojin.stages.ingest.ids import unique_ids
+from taojin.stages.base import Stage, extra_version
+from taojin.stages.ingest.bundles import Bundle, InputFile, in_bundles
+from taojin.stages.ingest.ids import count_uses, unique_ids
 from taojin.stages.ingest.naming import name_records
 from taojin.stages.ingest.params import InputParams
 from taojin.stages.ingest.sampling import sample
+from taojin.stages.job import Job
 from taojin.stages.reading.discovery import discover
-from taojin.stages.reading.files import read_file
 from taojin.stages.reading.params import IngestParams
-from taojin.stages.reading.pieces import PROBLEMS, Piece, pack
+from taojin.stages.reading.pieces import PROBLEMS, Piece
 from taojin.stages.reading.table import build_table
-from taojin.stages.sharded import Outcome, finish, store_verdicts
+from taojin.stages.saving import Outcome, Tally, store_verdicts
 from taojin.stages.sources import Sources
 from taojin.stages.verdicts import Verdicts
 from taojin.store import cache
@@ -27,7 +29,17 @@ from taojin.store.folder import RunFolder
 from taojin.store.manifest import StageManifest, Step
 from taojin.store.parquet import column, read_table
 from taojin.store.shard import Shard
+from taojin.text.compiled import Array
 from taojin.text.excerpt import excerpt
+
+_BUNDLES_A_WORKER = 2
+
+
+class _Cut(NamedTuple):
+    """Shards that are already cut from the bundle `key`."""
+
+    key: str
+    shards: list[tuple[str, list[Piece]]]
 
 
 @dataclass
@@ -47,12 +59,8 @@ class Ingest(Stage[IngestParams]):
     def _files(self) -> dict[str, Path]:
         return discover(self.input.paths)
 
-    @cached_property
-    def _states(self) -> dict[Path, tuple[int, int]]:
-        return {path: _state(path) for path in self._files.values()}
-
     def files(self) -> dict[str, Path]:
-        return self._files if self._states else {}
+        return self._files
 
     def extras(self) -> dict[str, str]:
         wanted = self.params.html.extractor == "trafilatura"
@@ -63,61 +71,71 @@ class Ingest(Stage[IngestParams]):
         return {"input": self.input.model_dump(), **super().parameters(), "sources": sources}
 
     def run(self, job: Job, step: Step) -> StageManifest:
-        folder, began = job.folder, job.pool.cpu_seconds()
+        folder, began, tally = job.folder, job.engine.cpu_seconds(), Tally(step)
         cache.recall(folder, self.name)
-        outcomes = list(job.pool.map(partial(_parse, folder, self.params), self._shards(step), self.name))
+        outcomes = list(self._read(job, step))
         _require_a_readable_record(folder, outcomes, self.params)
         cache.withdraw(folder, self.name)
         shards = [Shard(folder, index, []) for index in range(len(outcomes))]
-        for shard, outcome in zip(shards, outcomes, strict=True):
-            cache.publish(folder, outcome.key, folder.measured(self.name, shard.index))
-        for shard, outcome, ids in zip(shards, outcomes, unique_ids(shards), strict=True):
-            store_verdicts(shard, self.name, _verdicts(shard, ids, self.sources), outcome)
-        return finish(folder, step, {}, outcomes, job.pool.cpu_seconds() - began)
+        sizes = list(job.engine.map(_publish, zip(shards, outcomes, strict=True)))
+        tasks = zip(shards, outcomes, count_uses(job, shards, sizes), strict=True)
+        for outcome in job.engine.map(partial(_decide, self.sources), tasks):
+            tally.add(outcome)
+        tally.cpu_seconds = job.engine.cpu_seconds() - began
+        return tally.finish(folder, {})
 
-    def _shards(self, step: Step) -> Iterator[tuple[str, list[Piece]]]:
-        """Each shard's cache key and pieces. The key names the shard's own files, so other files can come and go."""
-        hashes, size = step.fingerprint.files, self.params.shard_bytes
+    def _bundles(self, step: Step) -> list[Bundle]:
         how = hash_values(step.fingerprint.model_dump(exclude={"files"}), self.params.measuring())
-        pieces = self._pieces()
-        if self.input.sample:
-            pieces = sample(pieces, self.input.sample, self.input.seed, size)
-        for shard in pack(pieces, size):
-            yield (
-                hash_values(how, [(piece.source, hashes[self._file_of(piece.source)], piece.place) for piece in shard]),
-                shard,
-            )
+        files = [InputFile(name, path, self.checked_files[name]) for name, path in self._files.items()]
+        if self.input.sample:  # it is drawn from all files at once
+            return [Bundle.of(files, hash_values(how, self.input.sample, self.input.seed))]
+        return [Bundle.of(some, how) for some in in_bundles(files, self.params.shard_bytes)]
 
-    def _file_of(self, source: str) -> str:
-        """`a.zip/b.csv` lies in the file `a.zip`."""
-        while source not in self._files:
-            source = source.rpartition("/")[0]
-        return source
+    def _read(self, job: Job, step: Step) -> Iterator[Outcome]:
+        bundles, cached = self._bundles(step), cache.cached_keys(job.folder)
+        known = [bundle.cached_shards(cached) for bundle in bundles]
+        unread = [bundle for bundle, keys in zip(bundles, known, strict=True) if not keys]
+        tasks = self._tasks(unread, job.engine)
+        made: dict[str, list[Outcome]] = defaultdict(list)
+        for bundle_key, outcomes in job.engine.map(partial(_parse, job.folder, self.params), tasks, self.name):
+            made[bundle_key] += outcomes
+        for bundle, keys in zip(bundles, known, strict=True):
+            yield from (Outcome(key, reused=True) for key in keys) if keys else made[bundle.key]
 
-    def _pieces(self) -> Iterator[Piece]:
-        for name, path in self._files.items():
-            for piece in read_file(name, path, self.params):
-                if _state(path) != self._states[path]:  # or the cache would hold new text under the old hash
-                    raise TaojinError(f"{excerpt(name)} changed while it was being read. Run again.")
-                yield piece
-
-
-def _state(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    if not path.is_file():
-        raise TaojinError(f"{path} is a pipe or a device. Save it to a file first: the input is read twice.")
-    return status.st_size, status.st_mtime_ns
-
-
-def _parse(folder: RunFolder, params: IngestParams, task: tuple[str, list[Piece]]) -> Outcome:
-    key, pieces = task
-    return Outcome(key, reused=cache.ensure(folder, key, partial(build_table, pieces, params)))
+    def _tasks(self, bundles: list[Bundle], engine: Engine) -> Iterator[Bundle | _Cut]:
+        """A worker reads a bundle by itself, unless that would keep the others waiting. Those are cut up here."""
+        size, total = self.params.shard_bytes, sum(bundle.size for bundle in bundles)
+        for bundle in bundles:
+            if not self.input.sample and len(bundles) > 1 and bundle.size * _BUNDLES_A_WORKER * engine.workers <= total:
+                yield bundle
+                continue
+            pieces = bundle.pieces(self.params)
+            if self.input.sample:
+                pieces = sample(pieces, self.input.sample, self.input.seed, size)
+            yield from (_Cut(bundle.key, [shard]) for shard in bundle.shards(pieces, size))
 
 
-def _verdicts(shard: Shard, ids: pa.Array, sources: Sources) -> pa.Table:
+def _parse(folder: RunFolder, params: IngestParams, task: Bundle | _Cut) -> tuple[str, list[Outcome]]:
+    shards = task.shards if isinstance(task, _Cut) else task.shards(task.pieces(params), params.shard_bytes)
+    return task.key, [
+        Outcome(key, cache.ensure(folder, key, partial(build_table, each, params))) for key, each in shards
+    ]
+
+
+def _publish(task: tuple[Shard, Outcome]) -> int:
+    """Return the shard's number of records."""
+    shard, outcome = task
+    cache.publish(shard.folder, outcome.key, shard.folder.measured("ingest", shard.index))
+    return len(shard.measured("ingest", "row"))
+
+
+def _decide(sources: Sources, task: tuple[Shard, Outcome, Array]) -> Outcome:
+    shard, outcome, uses = task
     measured = shard.measured("ingest", "_unreadable", "_empty")
     reasons = pc.coalesce(column(measured, "_unreadable"), column(measured, "_empty"))
-    return Verdicts(len(ids)).table(id=ids, **name_records(shard, sources)).set_column(0, "reason", reasons)
+    verdicts = Verdicts(len(uses)).table(id=unique_ids(shard, uses), **name_records(shard, sources))
+    store_verdicts(shard, "ingest", verdicts.set_column(0, "reason", reasons), outcome)
+    return outcome
 
 
 def _require_a_readable_record(folder: RunFolder, outcomes: list[Outcome], params: IngestParams) -> None:

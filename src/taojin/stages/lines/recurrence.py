@@ -5,13 +5,15 @@ whatever their headings and footers, and mostly in spite of small edits.
 """
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from taojin.stages.job import Job
 from taojin.stages.lines.layout import LONG, Layout
+from taojin.stages.shuffle import repeated, shuffle
 from taojin.store.parquet import read_table
 from taojin.text.compiled import Array, kernel
 
@@ -19,9 +21,8 @@ WIDESPREAD = np.uint64(1)
 """The lowest bit of a hash is free. In the findings it marks a line that a good part of the corpus has."""
 WIDESPREAD_SHARE = 0.02
 DIFFERENT_SHARE = 0.15  # of a line's occurrences; among very many near copies, some have a signature of their own
-ROWS_IN_MEMORY = 1 << 21
 
-_ENTRY = np.dtype([("line", "u8"), ("document", "u4")])
+_ENTRY_BYTES = 12
 _SHINGLE = 0x9E3779B97F4A7C15
 
 
@@ -39,43 +40,42 @@ def occurrences(layout: Layout, rows: Array) -> pa.Table:
     return pa.table({"line": hashes[once], "document": signatures[segments[once]], "first": first})
 
 
-def find_recurring(surveys: list[Path], documents: int, work: Path) -> Iterator[Array]:
+def find_recurring(job: Job, surveys: list[Path], documents: int) -> Iterator[Array]:
     """For each survey, the sorted hashes of its lines that at least so many different documents have."""
-    parts = sum(pq.read_metadata(path).num_rows for path in surveys) // ROWS_IN_MEMORY + 1
-    files, surveyed = [work / f"lines-{part}" for part in range(parts)], 0
-    work.mkdir(parents=True, exist_ok=True)
-    for path in surveys:
-        table = read_table(path)
-        entries = np.rec.fromarrays([table[name].to_numpy() for name in ("line", "document")], dtype=_ENTRY)
-        surveyed += int(table["first"].to_numpy().sum())
-        part = (entries["line"] >> np.uint64(32)) * np.uint64(parts) >> np.uint64(32)
-        order = np.argsort(part, kind="stable")
-        pieces = np.split(entries[order], np.searchsorted(part[order], np.arange(1, parts)))
-        for file, piece in zip(files, pieces, strict=True):
-            with file.open("ab") as out:
-                out.write(piece.tobytes())
-    widespread = max(2 * documents, WIDESPREAD_SHARE * surveyed)
-    recurring = np.concatenate([_recurring(file, documents, widespread) for file in files]) if surveys else np.empty(0)
-    for path in surveys:
-        hashes = read_table(path, lambda name: name == "line")["line"].to_numpy()
-        found = look_up(recurring, hashes)
-        yield np.unique(found[found > 0])
+    lines, surveyed = np.array(list(job.engine.map(_totals, surveys)), np.int64).reshape(-1, 2).T
+    combine = partial(_recurring, documents, max(2 * documents, WIDESPREAD_SHARE * int(surveyed.sum())))
+    sizes, found = (lines * _ENTRY_BYTES).tolist(), job.growing(np.uint64)
+    for some in shuffle(job, "lines: count", zip(surveys, sizes, strict=True), sum(sizes), _entries, combine):
+        found.append(some)
+    recurring = found.finish()
+    for entries in job.engine.map(_entries, surveys):
+        own = look_up(recurring, entries["key"].to_numpy())
+        yield np.unique(own[own > 0])
 
 
-def _recurring(file: Path, documents: int, widespread: float) -> Array:
-    entries = np.fromfile(file, _ENTRY)
-    file.unlink()
-    hashes, counts = np.unique(entries["line"], return_counts=True)
-    hashes, counts = hashes[counts >= documents], counts[counts >= documents]
-    entries = entries[look_up(hashes, entries["line"]) > 0]
-    pairs = np.unique(np.searchsorted(hashes, entries["line"]) << 32 | entries["document"])
-    different = np.bincount(pairs >> 32, minlength=len(hashes))
+def _totals(survey: Path) -> tuple[int, int]:
+    """Lines, and the documents that they are from."""
+    first = read_table(survey, "first".__eq__)[0].to_numpy()
+    return len(first), int(first.sum())
+
+
+def _entries(survey: Path) -> pa.Table:
+    return read_table(survey, "first".__ne__).rename_columns({"line": "key"})
+
+
+def _recurring(documents: int, widespread: float, entries: pa.Table) -> Array:
+    lines = entries["key"].to_numpy()
+    rows, counts = repeated(lines)
+    pairs = np.unique(np.repeat(np.arange(len(counts)), counts) << 32 | entries["document"].to_numpy()[rows])
+    hashes, different = lines[rows[np.cumsum(counts) - 1]], np.bincount(pairs >> 32, minlength=len(counts))
     return (hashes | (different >= widespread))[different >= np.maximum(documents, DIFFERENT_SHARE * counts)]
 
 
 def look_up(findings: Array, hashes: Array) -> Array:
     """The entry of `findings` for each hash, or 0."""
-    found = np.append(findings, np.uint64(0))[np.searchsorted(findings, hashes)]
+    if not len(findings):
+        return np.zeros_like(hashes)
+    found = findings.take(np.searchsorted(findings, hashes), mode="clip")
     return np.where(found & ~WIDESPREAD == hashes, found, np.uint64(0))
 
 

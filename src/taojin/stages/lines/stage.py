@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taojin.stages.base import Job, SurveyStage
+from taojin.stages.base import SurveyStage
+from taojin.stages.job import Job
 from taojin.stages.lines.boilerplate import candidates, classify
 from taojin.stages.lines.layout import Layout, lay_out
 from taojin.stages.lines.licences import strip_licence
@@ -40,7 +41,7 @@ class Lines(SurveyStage[LinesParams]):
         return occurrences(layout, np.flatnonzero(candidates(layout, wraps, _of_type(documents, SURVEYED))))
 
     def findings(self, job: Job, surveys: list[Path]) -> Iterable[Array]:
-        return find_recurring(surveys, self.params.recurring_documents or 0, job.folder.work)
+        return find_recurring(job, surveys, self.params.recurring_documents or 2)
 
     def measure_with(self, documents: pa.Table, findings: Array) -> pa.Table:
         texts = segments(documents)

@@ -53,11 +53,15 @@ class Peers:
             steps, counts = np.unique(values, return_counts=True)
             self._counts[key].update(dict(zip(steps.tolist(), counts.tolist(), strict=True)))
 
+    def merge(self, other: "Peers") -> None:
+        for key, counts in other._counts.items():
+            self._counts[key].update(counts)
+
     def z_scores(self, signals: pa.Table) -> dict[str, Array]:
         scores = {name: np.full(len(signals), np.nan) for name in ("length_z", "diversity_z")}
         for key, members, values in _groups(signals):
             if self._counts[key].total() >= FEWEST_PEERS:
-                steps, counts = np.array(list(self._counts[key].items())).T
+                steps, counts = np.array(sorted(self._counts[key].items())).T
                 middle = _median(steps, counts)
                 away = np.abs(steps - middle)
                 # If most are equal, the MAD is 0 and the mean deviation stands in.

@@ -13,6 +13,7 @@ from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE
 from taojin.stages.quality.machine import MachineModel
 from taojin.stages.quality.params import ClassifierParams
+from taojin.store.checksums import Stamp, stamp
 from taojin.text.compiled import Array
 from taojin.text.language.model_file import is_classifier
 from taojin.text.linear.model import LinearModel, sigmoid
@@ -103,9 +104,9 @@ def _load_fasttext(path: Path) -> Any:
 
 
 def _loaded(load: Callable[[Path], Model], path: Path) -> Model:
-    return _cached(load, path, path.stat().st_mtime_ns)
+    return _cached(load, path, stamp(path))
 
 
 @lru_cache(maxsize=4)
-def _cached(load: Callable[[Path], Any], path: Path, _changed: int) -> Any:
+def _cached(load: Callable[[Path], Any], path: Path, _changed: Stamp) -> Any:
     return load(path)

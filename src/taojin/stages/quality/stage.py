@@ -1,17 +1,17 @@
 """The quality stage, with the shipped models or with models trained on trusted text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from taojin.hashing import hash_file, hash_values
 from taojin.paths import locate
-from taojin.stages.base import CorpusStage, Job, SurveyStage, extra_version
+from taojin.stages.base import CorpusStage, SurveyStage, extra_version
+from taojin.stages.job import Job
 from taojin.stages.quality import neural, scorers, trusted, vote
 from taojin.stages.quality.outliers import Peers, character_diversity
 from taojin.stages.quality.params import QualityParams
@@ -28,19 +28,30 @@ from taojin.text.compiled import Array
 _TRAINED = ("classifier", "perplexity")
 
 
-class Quality(CorpusStage[QualityParams]):
+class Quality(CorpusStage[QualityParams], SurveyStage[QualityParams]):
+    """With `trusted`, the survey draws the negatives, and the findings are the hashes of the trained models."""
+
     name = "quality"
     libraries = ("fasttext-wheel", "opencc", "regex")
     detectors = ("linear", "ngram")
     models = tuple(path.name for path in SHIPPED.values())
     needs = ("language", "content_type")
 
-    def __new__(cls, params: QualityParams | None = None, *_: Any, **__: Any) -> "Quality":
+    _trained: Path | None = None
+
+    @property
+    def surveys(self) -> bool:
         """Only training needs a survey, which costs a pass over the corpus."""
-        return super().__new__(TrainedQuality if params and params.trusted else cls)
+        return bool(self.params.trusted)
+
+    @property
+    def reads_files(self) -> bool:  # type: ignore[override]
+        return self.surveys
 
     def files(self) -> dict[str, Path]:
-        return self._named_models() | neural.model_files(self.params.neural)
+        found = discover(self.params.trusted) if self.params.trusted else {}
+        named = self._named_models() | neural.model_files(self.params.neural)
+        return named | {f"trusted/{name}": path for name, path in found.items()}
 
     def extras(self) -> dict[str, str]:
         return {name: extra_version(name, "neural") for name in neural.LIBRARIES} if self.params.neural.model else {}
@@ -51,24 +62,34 @@ class Quality(CorpusStage[QualityParams]):
     def decide(self, signals: pa.Table) -> pa.Table:
         return vote.decide(self.params, signals)
 
-    def decide_all(self, job: Job, shards: list[Shard]) -> list[pa.Table]:
+    def decide_all(self, job: Job, shards: list[Shard]) -> Iterator[pa.Table]:
+        peers = Peers()
+        for some in job.engine.map(self._peers, shards):
+            peers.merge(some)
         # The shards' own folder holds the scores so far, also when a sweep asks from a temporary one.
-        peers, verdicts, neural_scorer = Peers(), [], self._neural_scorer(shards[0].folder)
-        for shard in shards:
-            peers.add(self.stored_signals(shard))
-        for shard in shards:
-            signals = self.stored_signals(shard)
-            late = peers.z_scores(signals) | {"neural_perplexity": np.full(len(signals), np.nan)}
-            if neural_scorer:
-                texts = joined(Shard(shard.folder, shard.index, shard.stages).documents(), SPOKEN)  # let go after use
-                is_long = pc.greater_equal(signals["_tokens"], scorers.FEWEST_TOKENS).to_numpy()
-                late["neural_perplexity"] = neural_scorer.perplexities(texts, is_long)
-            columns = {name: vote.nullable(values) for name, values in late.items()}
-            verdicts.append(_beside(self.judge(shard, _beside(signals, columns)), columns))
-        return verdicts
+        scorer = self._neural_scorer(shards[0].folder)
+        tasks = ((shard, scorer and self._neural_perplexities(scorer, shard)) for shard in shards)
+        return job.engine.map(partial(self._decide_shard, peers), tasks)
+
+    def _peers(self, shard: Shard) -> Peers:
+        peers = Peers()
+        peers.add(self.stored_signals(shard))
+        return peers
+
+    def _neural_perplexities(self, scorer: neural.NeuralScorer, shard: Shard) -> Array:
+        texts = joined(Shard(shard.folder, shard.index, shard.stages).documents(), SPOKEN)  # let go after use
+        return scorer.perplexities(texts, shard.measured(self.name, "_tokens")[0].to_numpy() >= scorers.FEWEST_TOKENS)
+
+    def _decide_shard(self, peers: Peers, task: tuple[Shard, Array | None]) -> pa.Table:
+        shard, perplexities = task
+        signals = self.stored_signals(shard)
+        late = peers.z_scores(signals)
+        late["neural_perplexity"] = np.full(len(signals), np.nan) if perplexities is None else perplexities
+        columns = {name: vote.nullable(values) for name, values in late.items()}
+        return _beside(self.judge(shard, _beside(signals, columns)), columns)
 
     def assets(self) -> dict[str, Path | None]:
-        return dict.fromkeys(trusted.ASSETS.values())
+        return {name: self._trained and self._trained / name for name in trusted.ASSETS.values()}
 
     def _named_models(self) -> dict[str, Path]:
         return {name: locate(path) for name in _TRAINED if (path := getattr(self.params, name).model)}
@@ -89,18 +110,7 @@ class Quality(CorpusStage[QualityParams]):
             return None
         made = self.fingerprint()
         identity = [made.code, made.libraries, [made.files[name] for name in neural.model_files(self.params.neural)]]
-        return neural.NeuralScorer(self.params.neural, identity, _lasting(folder) / "neural.sqlite")
-
-
-class TrainedQuality(Quality, SurveyStage[QualityParams]):
-    """With `quality.trusted`. The survey draws the negatives, and the findings are the hashes of the trained models."""
-
-    reads_files = True
-    _trained: Path
-
-    def files(self) -> dict[str, Path]:
-        found = discover(self.params.trusted or [])
-        return super().files() | {f"trusted/{name}": path for name, path in found.items()}
+        return neural.NeuralScorer(self.params.neural, identity, folder.local_scratch / "quality" / "neural.sqlite")
 
     def surveying(self) -> object:
         return self.params.training.model_dump()
@@ -114,17 +124,16 @@ class TrainedQuality(Quality, SurveyStage[QualityParams]):
         drawn = ((trusted.Drawn(**row) for row in read_table(path).to_pylist()) for path in surveys)
         negatives = trusted.lowest(drawn, self.params.training.negatives)
         key = hash_values(self.fingerprint().model_dump(), self.surveying(), *(row.lot for row in negatives))
-        self._trained = _lasting(job.folder) / key
+        # Beside the shard cache, which a finished `clean` empties. It is as safe to delete.
+        self._trained = job.folder.cache.with_name("quality") / key
         assets = [self._trained / name for name in trusted.ASSETS.values()]
         if not all(path.exists() for path in assets):
             trusted.train(self.params.trusted or [], negatives, self.params.training, self._trained)
         return repeat(np.array([hash_file(path) for path in assets]))
 
     def measure_with(self, documents: pa.Table, findings: Array) -> pa.Table:
+        assert self._trained is not None
         return self._score(documents, SHIPPED | {name: self._trained / trusted.ASSETS[name] for name in _TRAINED})
-
-    def assets(self) -> dict[str, Path | None]:
-        return {name: self._trained / name for name in trusted.ASSETS.values()}
 
 
 def _sample(documents: pa.Table) -> Sample:
@@ -133,8 +142,3 @@ def _sample(documents: pa.Table) -> Sample:
 
 def _beside(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
     return pa.table(columns_of(table) | columns)
-
-
-def _lasting(folder: RunFolder) -> Path:
-    """Beside the shard cache, which a finished `clean` empties. It is as safe to delete."""
-    return folder.cache.with_name("quality")

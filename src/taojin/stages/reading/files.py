@@ -3,6 +3,7 @@
 import errno
 import importlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -11,6 +12,7 @@ from taojin.stages.reading.formats.source import Source
 from taojin.stages.reading.params import IngestParams
 from taojin.stages.reading.pieces import Piece, Problem, parsed
 from taojin.stages.reading.streams import COMPRESSED_SUFFIXES, decompressed
+from taojin.store.files import open_whole
 
 MAX_ARCHIVE_DEPTH = 3
 
@@ -35,7 +37,7 @@ _ARCHIVES = {".zip": "zip_members", ".tar": "tar_members", ".tgz": "tar_members"
 
 
 def read_file(name: str, path: Path, params: IngestParams) -> Iterator[Piece]:
-    return _read(name, lambda: path.open("rb"), params, depth=0)
+    return _read(name, partial(open_whole, path), params, depth=0)
 
 
 def _read(name: str, opener: Callable[[], Any], params: IngestParams, depth: int) -> Iterator[Piece]:

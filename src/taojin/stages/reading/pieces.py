@@ -7,8 +7,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from taojin.hashing import hash_values
-
 Item = TypeVar("Item")
 
 MAX_DEPTH = 100
@@ -95,23 +93,14 @@ def gather(
 
 
 def pack(pieces: Iterable[Piece], limit: int) -> Iterator[list[Piece]]:
-    """Group pieces into shards of at most about `limit` bytes.
-
-    Small files share a shard, and their names decide where it ends. So a new file changes the shard that it
-    falls into and no other, and the rest are found in the cache.
-    """
+    """Group pieces into shards of at most about `limit` bytes."""
     shard: list[Piece] = []
     total = 0
     for piece in pieces:
-        large = piece.size >= limit / 4
-        if shard and (large or total + piece.size > limit or piece.schema != shard[0].schema):
+        if shard and (total + piece.size > limit or piece.schema != shard[0].schema):
             yield shard
             shard, total = [], 0
         shard.append(piece)
         total += piece.size
-        lot = int(hash_values(piece.source)[:8], 16) / 16**8
-        if large or lot < 2 * piece.size / limit:
-            yield shard
-            shard, total = [], 0
     if shard:
         yield shard

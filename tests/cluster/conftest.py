@@ -1,0 +1,137 @@
+"""Real servers: SeaweedFS for S3, and two Ray nodes. `make test-cluster` gives them a network with only loopback."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import uuid
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import wait_until
+
+BIN = Path(sys.executable).parent
+S3_PORT, RAY_PORT = 8333, 6379
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated(tmp_path_factory):
+    """A Ray head asks cloud metadata addresses about its host, unless its home holds this file."""
+    if {name for name, state in psutil.net_if_stats().items() if state.isup} != {"lo"}:
+        pytest.exit("These tests start servers, and need a network with only loopback. Run `make test-cluster`.", 1)
+    from taojin.paths import user_cache
+
+    home = tmp_path_factory.mktemp("home")
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    variables = {
+        "TAOJIN_CACHE": str(user_cache()),
+        "HOME": str(home),
+        "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "AWS_ENDPOINT_URL": f"http://127.0.0.1:{S3_PORT}",
+        "AWS_ACCESS_KEY_ID": "test",
+        "AWS_SECRET_ACCESS_KEY": "test-secret",
+        "AWS_DEFAULT_REGION": "us-east-1",
+        **{f"GIT_{role}_{field}": "test" for role in ("AUTHOR", "COMMITTER") for field in ("NAME", "EMAIL")},
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+            patch.delenv(name)
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        yield
+
+
+class Server:
+    def __init__(self, command, log, **variables):
+        with log.open("wb") as file:
+            self.process = subprocess.Popen(
+                command, stdout=file, stderr=file, env=os.environ | variables, start_new_session=True
+            )
+
+    def members(self):
+        return [psutil.Process(self.process.pid), *psutil.Process(self.process.pid).children(recursive=True)]
+
+    def kill(self):
+        if self.process.poll() is None:
+            members = self.members()
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            for member in psutil.wait_procs(members, 0.5)[1]:  # Ray's workers have process groups of their own
+                member.kill()
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+@pytest.fixture(scope="session")
+def store(isolated, tmp_path_factory):
+    import s3fs
+
+    assert shutil.which("weed"), "SeaweedFS is not on the path."
+    folder = tmp_path_factory.mktemp("weed")
+    options = ["-ip=127.0.0.1", f"-dir={folder}", "-master.telemetry=false", "-s3", f"-s3.port={S3_PORT}"]
+    options += ["-volume.max=200", "-master.volumeSizeLimitMB=64"]
+    options += [f"-filer.localSocket={folder}/filer", f"-s3.localSocket={folder}/s3"]
+    server = Server(["weed", "server", *options], folder / "log")
+    try:
+        wait_until(lambda: listens(S3_PORT))
+        yield s3fs.S3FileSystem(use_listings_cache=False)
+    finally:
+        server.kill()
+
+
+@pytest.fixture
+def bucket(store):
+    store.mkdir(name := uuid.uuid4().hex)
+    return f"s3://{name}"
+
+
+class Nodes:
+    """A head that does no work, so that every task runs on a node that can be killed."""
+
+    def __init__(self, folder):
+        self._folder, self.started = folder, []
+        health = '{"health_check_initial_delay_ms": 0, "health_check_period_ms": 500, "health_check_timeout_ms": 2000}'
+        head = ["--head", f"--port={RAY_PORT}", "--include-dashboard=false", "--disable-usage-stats"]
+        self._start(*head, "--num-cpus=0", f"--temp-dir={folder}", f"--system-config={health}")
+        wait_until(lambda: listens(RAY_PORT))
+
+    def add(self, **variables):
+        return self._start(f"--address=127.0.0.1:{RAY_PORT}", "--num-cpus=1", **variables)
+
+    def _start(self, *options, **variables):
+        log = self._folder / f"node-{len(self.started)}.log"
+        command = [BIN / "ray", "start", "--block", "--node-ip-address=127.0.0.1", "--object-store-memory=200000000"]
+        self.started.append(Server([*command, *options], log, PYTHONUNBUFFERED="1", **variables))
+        wait_until(lambda: b"Ray runtime started" in log.read_bytes() or self.started[-1].process.poll() is not None)
+        assert self.started[-1].process.poll() is None, log.read_text()
+        return self.started[-1]
+
+    def work_on(self, count):
+        """Leave this many working nodes."""
+        alive = [node for node in self.started[1:] if node.process.poll() is None]
+        for node in alive[count:]:
+            node.kill()
+        return alive[:count] + [self.add() for _ in range(count - len(alive))]
+
+
+@pytest.fixture(scope="session")
+def nodes(isolated):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # short, because it holds sockets
+        cluster = Nodes(Path(folder))
+        try:
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setenv("RAY_ADDRESS", f"127.0.0.1:{RAY_PORT}")
+                yield cluster
+        finally:
+            for node in reversed(cluster.started):
+                node.kill()
