@@ -1,4 +1,5 @@
-# One notebook per stage. A stage reads every version before it, because a version stores only what changed.
+# One notebook per stage. A stage reads every version before it, and depends on the last one's manifest, which names
+# them all by their hashes. That spares DVC from looking at every shard again for each stage.
 stages:
   # Hashes each stage's code, models and input files, which DVC cannot follow by itself.
   fingerprint:
@@ -24,7 +25,7 @@ stages:
     deps:
       - notebooks/02_normalize.ipynb
       - data/fingerprints/normalize.json
-      - data/stages/ingest
+      - data/stages/ingest/manifest.json
     outs:
       - data/stages/normalize
       - reports/notebooks/02_normalize.ipynb
@@ -35,8 +36,7 @@ stages:
     deps:
       - notebooks/03_language.ipynb
       - data/fingerprints/language.json
-      - data/stages/ingest
-      - data/stages/normalize
+      - data/stages/normalize/manifest.json
     outs:
       - data/stages/language
       - reports/notebooks/03_language.ipynb
@@ -47,9 +47,7 @@ stages:
     deps:
       - notebooks/04_lines.ipynb
       - data/fingerprints/lines.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
+      - data/stages/language/manifest.json
     outs:
       - data/stages/lines
       - reports/notebooks/04_lines.ipynb
@@ -60,10 +58,7 @@ stages:
     deps:
       - notebooks/05_rules.ipynb
       - data/fingerprints/rules.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
-      - data/stages/lines
+      - data/stages/lines/manifest.json
     outs:
       - data/stages/rules
       - reports/notebooks/05_rules.ipynb
@@ -74,11 +69,7 @@ stages:
     deps:
       - notebooks/06_quality.ipynb
       - data/fingerprints/quality.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
-      - data/stages/lines
-      - data/stages/rules
+      - data/stages/rules/manifest.json
     outs:
       - data/stages/quality
       - reports/notebooks/06_quality.ipynb
@@ -89,12 +80,7 @@ stages:
     deps:
       - notebooks/07_safety.ipynb
       - data/fingerprints/safety.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
-      - data/stages/lines
-      - data/stages/rules
-      - data/stages/quality
+      - data/stages/quality/manifest.json
     outs:
       - data/stages/safety
       - reports/notebooks/07_safety.ipynb
@@ -105,13 +91,7 @@ stages:
     deps:
       - notebooks/08_decontaminate.ipynb
       - data/fingerprints/decontaminate.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
-      - data/stages/lines
-      - data/stages/rules
-      - data/stages/quality
-      - data/stages/safety
+      - data/stages/safety/manifest.json
     outs:
       - data/stages/decontaminate
       - reports/notebooks/08_decontaminate.ipynb
@@ -122,14 +102,7 @@ stages:
     deps:
       - notebooks/09_dedup.ipynb
       - data/fingerprints/dedup.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
-      - data/stages/lines
-      - data/stages/rules
-      - data/stages/quality
-      - data/stages/safety
-      - data/stages/decontaminate
+      - data/stages/decontaminate/manifest.json
     outs:
       - data/stages/dedup
       - reports/notebooks/09_dedup.ipynb
@@ -140,15 +113,7 @@ stages:
     deps:
       - notebooks/10_export.ipynb
       - data/fingerprints/export.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
-      - data/stages/lines
-      - data/stages/rules
-      - data/stages/quality
-      - data/stages/safety
-      - data/stages/decontaminate
-      - data/stages/dedup
+      - data/stages/dedup/manifest.json
     outs:
       - data/corpus
       - data/ledger
@@ -162,19 +127,7 @@ stages:
     deps:
       - notebooks/11_report.ipynb
       - data/fingerprints/report.json
-      - data/stages/ingest
-      - data/stages/normalize
-      - data/stages/language
-      - data/stages/lines
-      - data/stages/rules
-      - data/stages/quality
-      - data/stages/safety
-      - data/stages/decontaminate
-      - data/stages/dedup
-      - data/corpus
-      - data/ledger
       - data/manifest.json
-      - data/datacard.md
     outs:
       - reports/report.html
       - reports/plots

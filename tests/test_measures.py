@@ -13,7 +13,7 @@ import taojin
 from taojin.analysis.measures import results, statistics
 from taojin.analysis.measures.definitions import DEFINITIONS
 from taojin.analysis.measures.results import measures
-from taojin.analysis.measures.words import words
+from taojin.analysis.measures.words import Vocabulary
 from taojin.analysis.metrics import metrics
 from taojin.analysis.report import write_report
 from taojin.stages.export.params import ReportParams
@@ -98,8 +98,20 @@ def test_chinese_words_are_learnt():
         [chr(0x5C00 + 3 * i) + chr(0x6C00 + i) + chr(0x7C00 + i) * (i % 2) for i in range(30)],
     )
     texts = [rng.choices(known, k=20) for _ in range(30)]
-    found = words([*map("".join, texts), "Gold <PHONE> 12 a PAN"])
+    written = [*map("".join, texts), "Gold <PHONE> 12 in a PAN"]
+    found = list(map(Vocabulary(written).words, written))
     assert found == [*texts, ["gold", "pan"]]
+
+
+def test_variants_of_one_input_agree_on_what_it_was():
+    texts = [text[start : start + 150] for text in articles() for start in (0, 150)]
+    settings = {"report.topics": True, "report.sample_tokens": 2000}
+    loose, strict = (
+        measures(cleaned(texts, "rules,report", **settings, **{"rules.prose.min_chars": least})) for least in (0, 150)
+    )
+    assert loose.after != strict.after
+    assert loose.before == strict.before
+    assert loose.before.topics
 
 
 def test_topics_are_coherent_only_where_there_are_some_and_hold_no_personal_data():

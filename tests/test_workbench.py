@@ -179,14 +179,18 @@ def test_raw_data_that_is_not_read_is_pointed_out(tmp_path):
         init(tmp_path)
 
 
-def test_each_stage_depends_on_all_that_it_reads():
-    stages, upstream = read_file(ROOT / "dvc.yaml")["stages"], []
+def test_each_stage_depends_on_its_notebook_its_parameters_and_the_stage_before(tmp_path):
+    stages = read_file(ROOT / "dvc.yaml")["stages"]
     assert list(stages) == ["fingerprint", *STAGES, "report", "track"]
     for name in (*STAGES, "report"):
         notebook = Workbench(ROOT).notebook(name).relative_to(ROOT).as_posix()
-        assert stages[name]["deps"] == [notebook, f"data/fingerprints/{name}.json", *upstream]
+        assert stages[name]["deps"][:2] == [notebook, f"data/fingerprints/{name}.json"]
         assert tuple(stages[name]["params"]) == sections_of(name)
-        upstream += [out for out in stages[name]["outs"] if out.startswith("data/")]
+    Workbench(ROOT).check_order()
+    del stages["quality"]
+    (tmp_path / "dvc.yaml").write_text(json.dumps({"stages": stages}))
+    with pytest.raises(taojin.TaojinError, match=r"add data/stages/rules/manifest\.json to the deps of safety"):
+        Workbench(tmp_path).check_order()
 
 
 def test_the_wheel_packs_what_init_copies():

@@ -1,10 +1,12 @@
 """Examples and reasons, arranged for templates/parts.html."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from taojin.analysis.examples import Example, Grouping, by_reason, draw, texts_by_id, where
+from taojin.analysis.examples import Example, Grouping, by_value, draw, draw_groups, texts_by_id
+from taojin.analysis.shards import counted, sampled, with_drops
 from taojin.analysis.wording import Phrase
 from taojin.errors import TaojinError
 from taojin.stages.dedup.earlier import earlier_folder
@@ -54,18 +56,17 @@ def _meaning(limit: Limit) -> list[Phrase]:
 
 def dropped(version: Version, count: int, seed: int = 0) -> dict[str, list[Card]]:
     """By reason, the commonest first."""
-    if version.counts.kept == version.counts.documents_in or not count:
-        return {}
-    drawn = draw(version, by_reason, count, seed)
+    drawn = draw_groups(with_drops(version, count), lambda signals: by_value(signals["reason"]), count, seed)
+    twins = twin_texts(version, [one for own in drawn.values() for one in own if one.signals.get("duplicate_of")])
     ranked = (version.counts.dropped + version.counts.unreadable).most_common()
-    return {reason: [_dropped_card(version, example) for example in drawn[reason]] for reason, _ in ranked}
+    return {name: [_dropped_card(one, twins.get(one.id)) for one in drawn[name]] for name, _ in ranked if name in drawn}
 
 
-def _dropped_card(version: Version, example: Example) -> Card:
+def _dropped_card(example: Example, twin_text: str | None) -> Card:
     signals = example.signals
     if twin := signals.get("duplicate_of"):
         twin = " / ".join(filter(None, (signals.get("duplicate_run"), twin)))
-        texts = [(text, 0) for text in (example.before, twin_text(version, example)) if text is not None]
+        texts = [(text, 0) for text in (example.before, twin_text) if text is not None]
         return _card(example, Phrase("similarity {value:.3g} with {twin}", value=signals["value"], twin=twin), *texts)
     note: str | Phrase = ""
     if signals["value"] is not None:
@@ -77,23 +78,24 @@ def _dropped_card(version: Version, example: Example) -> Card:
 
 
 def kept(version: Version, count: int, seed: int = 0) -> list[Card]:
-    drawn = draw(version, where(lambda signals: signals["reason"].is_null()), count, seed)
-    return [_card(example, "", (example.after, 0)) for example in drawn.get("", [])]
+    drawn = draw(sampled(version), lambda signals: signals["reason"].is_null(), count, seed=seed)
+    return [_card(example, "", (example.after, 0)) for example in drawn]
 
 
-def edits(version: Version, grouping: Grouping, count: int) -> list[Card]:
+def edits(version: Version, grouping: Grouping, count: int) -> dict[str, list[Card]]:
+    return {name: list(map(_edit_card, own)) for name, own in draw_groups(sampled(version), grouping, count).items()}
+
+
+def _edit_card(example: Example) -> Card:
     """Before and after, from just ahead of the first change."""
-    cards = []
-    for example in draw(version, grouping, count).get("", []):
-        start = max(_first_change(example) - _LEAD_IN, 0)
-        cards.append(_card(example, "", (example.before, start), (example.after, start)))
-    return cards
+    start = max(_first_change(example) - _LEAD_IN, 0)
+    return _card(example, "", (example.before, start), (example.after, start))
 
 
 def masked(version: Version, count: int) -> list[Card]:
     """After only, around the first placeholder."""
     cards = []
-    for example in draw(version, where(lambda signals: signals["_edited"]), count).get("", []):
+    for example in draw(sampled(version), lambda signals: signals["_edited"], count):
         place = _PLACEHOLDER.search(example.after, max(_first_change(example) - 1, 0))
         start = max(place.start() - _LEAD_IN, 0) if place else 0
         cards.append(_card(example, "" if place else "masked in another field", (example.after, start)))
@@ -105,13 +107,16 @@ def _first_change(example: Example) -> int:
     return next((at for at, (old, new) in enumerate(pairs) if old != new), len(example.after))
 
 
-def twin_text(version: Version, example: Example) -> str | None:
-    """The text of the document that dedup found nearest, or None if that is in an earlier run which has moved."""
-    twin, run = example.signals["_nearest"], example.signals.get("_nearest_run")
-    try:
-        return texts_by_id(Version(earlier_folder(run), "dedup") if run else version, [twin]).get(twin)
-    except TaojinError:
-        return None
+def twin_texts(version: Version, examples: list[Example]) -> dict[str, str]:
+    """By each example's id, the text that dedup found nearest to it, if that is in the shards counted."""
+    texts: dict[str, str] = {}
+    for run in {example.signals["_nearest_run"] for example in examples}:
+        twins = {one.id: one.signals["_nearest"] for one in examples if one.signals["_nearest_run"] == run}
+        with contextlib.suppress(TaojinError):  # an earlier run may have moved
+            home = Version(earlier_folder(run), "dedup") if run else version
+            found = texts_by_id(home, twins.values(), counted(home))
+            texts |= {name: found[twin] for name, twin in twins.items() if twin in found}
+    return texts
 
 
 def _card(example: Example, note: str | Phrase, *texts: tuple[str, int]) -> Card:

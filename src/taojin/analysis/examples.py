@@ -1,21 +1,22 @@
 """Draw documents to show. Their text is raw here: only `taojin.text.excerpt` may put it on a page."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.analysis.shards import verdict_columns
 from taojin.store.documents import joined
-from taojin.store.parquet import column
 from taojin.store.run import Version
-from taojin.store.shard import kept
+from taojin.store.shard import Shard
+from taojin.text.compiled import Array
 
-Grouping = Callable[[pa.Table], pa.Array]
-"""From a shard's verdicts and measurements to each document's group, or null to leave it out."""
+Grouping = Callable[[pa.Table], Mapping[str, Any]]
+"""From a shard's verdicts and measurements to groups, each as an Arrow mask of the documents in it."""
 
 
 @dataclass(frozen=True)
@@ -28,49 +29,73 @@ class Example:
     signals: dict[str, Any]
 
 
-def by_reason(signals: pa.Table) -> pa.Array:
-    return column(signals, "reason")
+class _Pick(NamedTuple):
+    rank: float
+    shard: Shard
+    signals: dict[str, Any]
 
 
-def where(condition: Callable[[pa.Table], Any], group: str = "") -> Grouping:
-    return lambda signals: pc.if_else(condition(signals), group, pa.scalar(None, pa.string())).combine_chunks()
+def by_value(values: pa.Array | pa.ChunkedArray) -> dict[str, Any]:
+    return {value: pc.equal(values, value) for value in values.unique().drop_null().to_pylist()}
 
 
-def draw(version: Version, grouping: Grouping, count: int, seed: int = 0) -> dict[str, list[Example]]:
-    """Up to `count` random documents from each group, among those that reached the stage."""
-    rng, shards = np.random.default_rng(seed), list(version.shards())
-    drawn: dict[str, list[tuple[float, int, int, dict[str, Any]]]] = defaultdict(list)
+def draw(shards: Iterable[Shard], condition: Callable[[pa.Table], Any], count: int, **options: Any) -> list[Example]:
+    """`draw_groups`, for just one."""
+    return draw_groups(shards, lambda signals: {"": condition(signals)}, count, **options).get("", [])
+
+
+def draw_groups(
+    shards: Iterable[Shard],
+    grouping: Grouping,
+    count: int,
+    seed: int = 0,
+    rank: Callable[[pa.Table], Array] | None = None,
+) -> dict[str, list[Example]]:
+    """Up to `count` documents of each group that has any: random ones, or those of the lowest `rank`."""
+    rng = np.random.default_rng(seed)
+    picks: dict[str, list[_Pick]] = defaultdict(list)
     for shard in shards:
-        if grouping is by_reason and kept(shard.verdicts(version.stage)).all():
-            continue
-        signals = shard.signals(version.stage).append_column("_edited", shard.measured(version.stage, "_edited")[0])
-        groups, lots = grouping(signals), rng.random(len(signals))
-        for group in groups.unique().drop_null().to_pylist():
-            members = np.flatnonzero(pc.equal(groups, group).fill_null(False).to_numpy(zero_copy_only=False))
-            luckiest = members[np.argsort(lots[members])[:count]]
-            found = zip(luckiest, signals.take(luckiest).to_pylist(), strict=True)
-            drawn[group] = sorted([*drawn[group], *((lots[at], shard.index, at, row) for at, row in found)])[:count]
-    wanted: dict[int, list[tuple[str, int, dict[str, Any]]]] = defaultdict(list)
-    for group, winners in drawn.items():
-        for _, index, at, row in winners:
-            wanted[index].append((group, at, row))
-    examples: dict[str, list[Example]] = {group: [] for group in drawn}
-    for index, picks in sorted(wanted.items()):
-        rows, order = np.unique([row["row"] for _, _, row in picks], return_inverse=True)
-        before, after = (table.take(order) for table in shards[index].only(rows).last_stage())
-        origins = before.select(["id", "source", "line"]).to_pylist()
-        texts = zip(joined(before).to_pylist(), joined(after).to_pylist(), strict=True)
-        for (group, _, row), origin, (old, new) in zip(picks, origins, texts, strict=True):
-            examples[group].append(Example(**origin, before=old, after=new, signals=row))
-    return examples
+        stage = shard.stages[-1]
+        signals = shard.signals(stage).append_column("_edited", shard.measured(stage, "_edited")[0])
+        ranks = rank(signals) if rank else rng.random(len(signals))
+        for group, mask in grouping(signals).items():
+            members = np.flatnonzero(mask.fill_null(False))
+            if len(picks[group]) == count > 0:
+                members = members[ranks[members] < picks[group][-1].rank]
+            for at in members[np.argsort(ranks[members], kind="stable")[:count]]:
+                picks[group].append(_Pick(ranks[at], shard, signals.slice(at, 1).to_pylist()[0]))
+            picks[group] = sorted(picks[group], key=lambda pick: pick.rank)[:count]
+    texts = _texts(pick for own in picks.values() for pick in own)
+    return {
+        group: [Example(**texts[pick.shard, pick.signals["row"]], signals=pick.signals) for pick in own]
+        for group, own in picks.items()
+        if own
+    }
 
 
-def texts_by_id(version: Version, ids: Iterable[str]) -> dict[str, str]:
+def _texts(picks: Iterable[_Pick]) -> dict[tuple[Shard, int], dict[str, Any]]:
+    """By shard and row. Each shard is opened once."""
+    rows: dict[Shard, list[int]] = defaultdict(list)
+    for pick in picks:
+        rows[pick.shard].append(pick.signals["row"])
+    found = {}
+    for shard, own in rows.items():
+        before, after = shard.only(np.unique(own)).last_stage()
+        table = before.select(["row", "id", "source", "line"])
+        for record in table.append_column("before", joined(before)).append_column("after", joined(after)).to_pylist():
+            found[shard, record.pop("row")] = record
+    return found
+
+
+def texts_by_id(version: Version, ids: Iterable[str], shards: Iterable[Shard] | None = None) -> dict[str, str]:
+    """Those that are in `shards`, which by default are all."""
     wanted = pa.array(set(ids), pa.string())
     found: dict[str, str] = {}
-    for shard in version.shards():
-        verdicts = shard.verdicts("ingest")
-        if len(rows := verdicts["row"].filter(pc.is_in(verdicts["id"], wanted))):
+    for shard in version.shards() if shards is None else shards:
+        if len(found) == len(wanted):
+            break
+        named = verdict_columns(shard, "ingest", ["row", "id"])
+        if len(rows := named["row"].filter(pc.is_in(named["id"], wanted))):
             documents = shard.only(rows.to_numpy()).documents()
             found.update(zip(documents["id"].to_pylist(), joined(documents).to_pylist(), strict=True))
     return found

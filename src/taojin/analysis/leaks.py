@@ -8,10 +8,11 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from taojin.analysis.cards import Card
-from taojin.analysis.examples import Grouping, draw, where
-from taojin.analysis.signals import signal_tables
+from taojin.analysis.examples import Example, draw
+from taojin.analysis.shards import counted, sampled, verdict_columns, with_drops
 from taojin.analysis.wording import Phrase
 from taojin.store.run import Run, Version
+from taojin.store.shard import kept
 
 _STAGE = "decontaminate"
 
@@ -51,8 +52,9 @@ def checked(version: Version) -> list[Checked]:
     """The test sets, those with most leaks first."""
     contents = _contents(version)
     found: dict[str, Counter[str]] = defaultdict(Counter)
-    for table in signal_tables(version) if contents else ():
-        for row in table.filter(table["reason"].is_valid()).select(["test_set", "test_item"]).to_pylist():
+    for shard in counted(version) if version.counts.dropped else ():
+        gone = ~kept(verdict_columns(shard, _STAGE, ["reason"]))
+        for row in shard.measured(_STAGE, "test_set", "test_item").filter(gone).to_pylist():
             found[row["test_set"]][row["test_item"]] += 1
     rows = [
         Checked(name, counts["items"], counts["generic"], counts["unreadable"], len(found[name]), found[name].total())
@@ -62,26 +64,25 @@ def checked(version: Version) -> list[Checked]:
 
 
 def dropped(version: Version, count: int, seed: int = 0) -> list[Card]:
-    return _cards(version, where(lambda signals: signals["reason"].is_valid()), count, seed)
+    drawn = draw(with_drops(version, count), lambda signals: signals["reason"].is_valid(), count, seed=seed)
+    return list(map(_card, drawn))
 
 
 def near_misses(version: Version, count: int) -> list[Card]:
-    close = where(lambda signals: pc.and_(signals["reason"].is_null(), signals["test_set"].is_valid()))
-    return _cards(version, close, count, 0)
+    drawn = draw(sampled(version), lambda signals: pc.and_(kept(signals), signals["test_set"].is_valid()), count)
+    return list(map(_card, drawn))
 
 
-def _cards(version: Version, grouping: Grouping, count: int, seed: int) -> list[Card]:
-    cards = []
-    for example in draw(version, grouping, count, seed).get("", []):
-        signals = example.signals
-        note = f"overlap {signals['test_overlap']:.2f} with item {signals['test_item']} of {signals['test_set']}"
-        start = len(example.before.encode()[: signals["_test_byte"]].decode())
-        texts = [(example.before, start), (signals["_test_question"], 0)]
-        cards.append(Card(example.id, example.source, example.line, note, texts))
-    return cards
+def _card(example: Example) -> Card:
+    signals = example.signals
+    note = f"overlap {signals['test_overlap']:.2f} with item {signals['test_item']} of {signals['test_set']}"
+    start = len(example.before.encode()[: signals["_test_byte"]].decode())
+    texts = [(example.before, start), (signals["_test_question"], 0)]
+    return Card(example.id, example.source, example.line, note, texts)
 
 
 def _contents(version: Version) -> dict[str, Counter[str]]:
-    firsts = (shard.measured(_STAGE, "_test_sets")[0][:1].to_pylist() for shard in version.shards())
+    """A shard's first document carries what the test sets hold."""
+    firsts = (shard.measured(_STAGE, "_test_sets")[0][:1].to_pylist() for shard in counted(version))
     stored = next((first[0] for first in firsts if first), None)
     return {name: Counter(counts) for name, counts in json.loads(stored or "{}").items()}

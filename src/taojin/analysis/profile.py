@@ -1,4 +1,4 @@
-"""The corpus before and after: lengths, languages, types and sources, counted over every record."""
+"""The corpus before and after: lengths, languages, types and sources."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from taojin.analysis.lengths import length_counts
-from taojin.store.ledger import ledger
+from taojin.analysis.lengths import Chart, chart, length_counts
+from taojin.analysis.shards import counted, verdict_columns
 from taojin.store.run import Version
-from taojin.store.shard import Shard, kept, tally
+from taojin.store.shard import kept, tally
 from taojin.text.compiled import Array
 
 _SCRIPTS_NAMED = pa.array(["Hans", "Hant"])
@@ -24,24 +24,34 @@ class Profile:
     """Records by `language`, `content_type`, `source` and `source_name`, of those that have one."""
     after: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
 
+    def lengths(self) -> Chart:
+        return chart({"before": self.lengths_before, "after": self.lengths_after})
+
+    def add(self, rows: pa.ChunkedArray, staying: Array, **groups: pa.ChunkedArray) -> None:
+        stays = pa.array(np.isin(rows, staying))
+        for name, values in groups.items():
+            self.before[name].update(tally(values))
+            self.after[name].update(tally(values.filter(stays)))
+
 
 def profile(version: Version) -> Profile:
     """From the input to `version`."""
     result = Profile()
-    for shard in version.shards():
-        rows = ledger(Shard(shard.folder, shard.index, [s for s in shard.stages if s in ("ingest", "language")]))
-        last = shard.measured(version.stage, "row", "_chars").filter(kept(shard.verdicts(version.stage)))
-        result.lengths_before += length_counts(rows["input_chars"].drop_null().to_numpy())
+    for shard in counted(version):
+        last = shard.measured(version.stage, "row", "_chars")
+        last = last.filter(kept(verdict_columns(shard, version.stage, ["reason"])))
+        staying = last["row"].to_numpy()
+        read = shard.measured("ingest", "row", "source", "input_chars")
+        result.lengths_before += length_counts(read["input_chars"].drop_null().to_numpy())
         result.lengths_after += length_counts(last["_chars"].to_numpy())
-        groups = {name: rows[name] for name in ("content_type", "source", "source_name")}
-        for name, values in {**groups, "language": _languages(rows)}.items():
-            result.before[name] += tally(values)
-            result.after[name] += tally(values.take(last["row"]))
+        named = verdict_columns(shard, "ingest", ["source_name"])[0]
+        result.add(read["row"], staying, source=read["source"], source_name=named)
+        if "language" in shard.stages:
+            found = shard.measured("language", "row", "language", "script", "content_type")
+            result.add(found["row"], staying, language=_languages(found), content_type=found["content_type"])
     return result
 
 
-def _languages(rows: pa.Table) -> pa.ChunkedArray:
-    if "script" not in rows.column_names:
-        return rows["language"]
-    with_script = pc.binary_join_element_wise(rows["language"], rows["script"], "-")
-    return pc.if_else(pc.is_in(rows["script"], _SCRIPTS_NAMED), with_script, rows["language"])
+def _languages(found: pa.Table) -> pa.ChunkedArray:
+    with_script = pc.binary_join_element_wise(found["language"], found["script"], "-")
+    return pc.if_else(pc.is_in(found["script"], _SCRIPTS_NAMED), with_script, found["language"])

@@ -7,12 +7,11 @@ from markupsafe import Markup
 
 from taojin.analysis import cards, leaks
 from taojin.analysis.html import environment
-from taojin.analysis.lengths import chart
 from taojin.analysis.measures.plots import write_plots
 from taojin.analysis.measures.results import measures
-from taojin.analysis.metrics import warnings
+from taojin.analysis.notices import warnings
 from taojin.analysis.privacy import hides_names, shown_as
-from taojin.analysis.profile import profile
+from taojin.analysis.profile import Profile, profile
 from taojin.analysis.signals import sum_signals
 from taojin.analysis.wording import LANGUAGES, written_in
 from taojin.paths import replacing
@@ -22,15 +21,16 @@ from taojin.stages.section import flatten
 from taojin.store.run import Run
 
 
-def write_report(run: Run, params: ReportParams, path: Path, plots: Path | None = None) -> None:
-    """Write the page, and the tables for DVC's plots if there is a folder for them."""
+def write_report(run: Run, params: ReportParams, path: Path, plots: Path | None = None) -> Profile:
+    """Write the page, and the tables for DVC's plots if there is a folder for them. Return what was counted."""
+    counted = profile(run.version(run.stages[-1]))
     with shown_as(run), replacing(path) as partial:
-        partial.write_text(_page(run, params, plots), encoding="utf-8")
+        partial.write_text(_page(run, params, counted, plots), encoding="utf-8")
+    return counted
 
 
-def _page(run: Run, params: ReportParams, plots: Path | None) -> str:
+def _page(run: Run, params: ReportParams, counted: Profile, plots: Path | None) -> str:
     steps, versions = run.manifest.steps[:-1], [run.version(stage) for stage in run.stages]
-    counted = profile(versions[-1])
     measured = measures(run, params, counted)
     if plots:
         write_plots(run, counted, measured, plots)
@@ -42,7 +42,6 @@ def _page(run: Run, params: ReportParams, plots: Path | None) -> str:
         "reasons": cards.reasons(steps),
         "profile": counted,
         "measures": measured,
-        "lengths": chart({"before": counted.lengths_before, "after": counted.lengths_after}),
         "masked": sum_signals(run.version("safety"), "masked_") if "safety" in run.stages else None,
         "hides_names": hides_names(run),
         "leaks": leaks.leaks(run, params.examples, params.seed),

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from taojin.analysis.metrics import warnings
+from taojin.analysis.notices import warnings
 from taojin.paths import is_remote
 from taojin.store.run import Run
 

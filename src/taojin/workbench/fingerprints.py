@@ -13,6 +13,7 @@ _DISPLAY_CODE = ("analysis", "workbench/notebook.py", "workbench/kernel.py", "te
 
 def write_fingerprints(bench: Workbench) -> None:
     params = bench.params()
+    bench.check_order()
     # An executed notebook also depends on the code that draws it, and on whether its excerpts hide names.
     code = hash_source(PACKAGE / part for part in _DISPLAY_CODE)
     display = {"display_code": code, "names": [params.safety.pii.names, params.safety.pii.names_model]}

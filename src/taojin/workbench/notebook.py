@@ -16,12 +16,12 @@ from taojin.analysis.views.base import View
 from taojin.analysis.views.run import RunView
 from taojin.errors import TaojinError
 from taojin.paths import replacing
+from taojin.stages.export.params import ReportParams
 from taojin.stages.job import open_job
-from taojin.stages.pipeline import STAGES, run_stages
+from taojin.stages.pipeline import run_stages
 from taojin.stages.safety.personal.masking import names_model
 from taojin.store.folder import WORKBENCH_RUN
 from taojin.store.run import Run
-from taojin.text.compiled import start_compiler
 from taojin.text.excerpt import set_name_masking
 from taojin.workbench.bench import UNDER_RUNNER, Workbench
 
@@ -32,7 +32,7 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
     In JupyterLab, the stages before it are first brought up to date. Under `dvc repro`, that is DVC's job.
     """
     bench, by_runner = Workbench.find(), UNDER_RUNNER in os.environ
-    order = [stage for stage in (*STAGES, "report") if stage in bench.dvc_stages()]
+    order = bench.stages()
     if name not in order:
         raise TaojinError(f"dvc.yaml has no stage {name!r}. It has {', '.join(order)}.")
     earlier, settings = order[: order.index(name)], bench.params(params)
@@ -49,19 +49,23 @@ def run_stage(name: str, params: dict[str, Any] | None = None, run_folder: str =
         elif name != "report":
             run_stages(job, settings, [name], run.version(earlier[-1]).manifest if earlier else None)
     if name == "report":
-        report = settings.report.model_copy(update={"topics": settings.report.topics is not False})
-        write_report(run, report, bench.report, plots=bench.report.with_name("plots"))
-        with replacing(bench.metrics) as partial:
-            partial.write_text(json.dumps(metrics(run), indent=2) + "\n")
-    return RunView(run) if name in ("export", "report") else _view(name)(run.version(name))
+        return _report(bench, run, settings.report)
+    return RunView(run) if name == "export" else _view(name)(run.version(name))
 
 
-def warm_up() -> None:
+def _report(bench: Workbench, run: Run, params: ReportParams) -> RunView:
+    params = params.model_copy(update={"topics": params.topics is not False})
+    counted = write_report(run, params, bench.report, plots=bench.report.with_name("plots"))
+    with replacing(bench.metrics) as partial:
+        partial.write_text(json.dumps(metrics(run), indent=2) + "\n")
+    return RunView(run, counted)
+
+
+def warm_up(bench: Workbench) -> None:
     """Do once what every notebook would otherwise do again on its first kernel, excerpt, table and figure."""
-    start_compiler()
     Html("pairs", [("13800000000 a@example.com", 1)], "", "")
     figures.bars({"淘金": 1}, "").render("png")
-    for stage in STAGES:
+    for stage in bench.stages():
         _view(stage)
 
 

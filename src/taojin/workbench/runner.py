@@ -32,16 +32,18 @@ def _run(name: str) -> None:
 
 def _warm_up() -> Iterator[None]:
     """Load what the fingerprints need, then what the notebooks need, then MLflow."""
-    import taojin.workbench.fingerprints  # noqa: F401
+    from taojin.workbench.bench import Workbench
 
+    bench = Workbench.find()
+    bench.params()
+    bench.stages()
     yield
     from taojin.workbench import execution, notebook
 
     execution.warm_up()
-    notebook.warm_up()
+    notebook.warm_up(bench)
     yield
     from taojin.workbench import tracking
-    from taojin.workbench.bench import Workbench
 
-    tracking.create_database(Workbench.find())
+    tracking.create_database(bench)
     yield

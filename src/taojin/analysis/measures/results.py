@@ -2,7 +2,8 @@
 
 import contextlib
 from collections import Counter
-from typing import TYPE_CHECKING, Any
+from functools import cache
+from typing import Any
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from taojin.analysis.measures import statistics
 from taojin.analysis.measures.definitions import DEFINITIONS, Definition
 from taojin.analysis.measures.sampling import Drawn, between, chosen_shards, draw_corpus, draw_input
+from taojin.analysis.profile import Profile, profile
 from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE, hash_source
 from taojin.stages.export.params import ReportParams
@@ -18,9 +20,7 @@ from taojin.store.run import Run
 from taojin.store.shard import Shard, kept
 from taojin.text.ngram.symbols import Symbols
 
-if TYPE_CHECKING:
-    from taojin.analysis.profile import Profile
-
+_MEASURING_CODE = ("analysis/measures", "analysis/profile.py", "analysis/shards.py", "text")
 _NOISE_DOCUMENTS = 2000
 _REPEAT_TOKENS = 13
 _LANGUAGES_LISTED = 8
@@ -51,22 +51,23 @@ class Measures(Stored):
         return [row for row in rows if row[1:] != (None, None)]
 
 
-def measures(run: Run, params: ReportParams | None = None, counted: "Profile | None" = None) -> Measures:
+def measures(run: Run, params: ReportParams | None = None, counted: Profile | None = None) -> Measures:
     """Without `params`, as the run's last report measured them, or else by default. `counted` saves a pass."""
     path = run.folder.measures(run.manifest.version)
-    code = hash_source([PACKAGE / "analysis" / "measures", PACKAGE / "analysis" / "profile.py", PACKAGE / "text"])
+    code = _code()
     with contextlib.suppress(TaojinError):  # a damaged file is written anew
         stored = Measures.read(path)
         if stored and stored.code == code and (params is None or stored.settings == _settings(params)):
             return stored
-    if counted is None:
-        from taojin.analysis.profile import profile
-
-        counted = profile(run.version(run.stages[-1]))
-    result = _measure(run, params or ReportParams(), counted, code)
+    result = _measure(run, params or ReportParams(), counted or profile(run.version(run.stages[-1])), code)
     with contextlib.suppress(OSError):  # somebody else's run can be compared too
         result.write(path)
     return result
+
+
+@cache
+def _code() -> str:
+    return hash_source(PACKAGE / part for part in _MEASURING_CODE)
 
 
 def _settings(params: ReportParams) -> dict[str, Any]:
@@ -74,7 +75,7 @@ def _settings(params: ReportParams) -> dict[str, Any]:
     return params.model_dump(include={"seed", "sample_tokens", "sample_shards"}) | {"topics": topics}
 
 
-def _measure(run: Run, params: ReportParams, counted: "Profile", code: str) -> Measures:
+def _measure(run: Run, params: ReportParams, counted: Profile, code: str) -> Measures:
     shards = chosen_shards(run, params.sample_shards)
     drawn = [draw_input(shards, params.seed), draw_corpus(shards, params.seed)]
     tokens = [side.tokens(params.sample_tokens) for side in drawn]
@@ -88,9 +89,9 @@ def _measure(run: Run, params: ReportParams, counted: "Profile", code: str) -> M
         sides[0].values |= _rounded({"duplicate_rate": checked.dropped.total() / checked.documents_in})
         sides[1].values |= {"duplicate_rate": 0.0} if checked.kept else {}
     if params.topics:
-        from taojin.analysis.measures.topics import topics  # scikit-learn takes longer to import than all else here
+        from taojin.analysis.measures.topics import topics  # most runs of `taojin clean` find none
 
-        for side, found in zip(sides, topics(drawn, params.topic_count, params.seed), strict=True):
+        for side, found in zip(sides, topics(drawn[0], drawn[1], params.topic_count, params.seed), strict=True):
             side.values |= _rounded({"topic_coherence": found.coherence, "topic_coherence_spread": found.spread})
             side.topics = found.words
     return Measures(

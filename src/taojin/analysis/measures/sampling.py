@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from taojin.analysis.shards import counted, spread
 from taojin.store.documents import joined
 from taojin.store.parquet import column, read_table
 from taojin.store.run import Run
@@ -53,12 +54,12 @@ def between(texts: Symbols, start: int, stop: int) -> Symbols:
 
 
 def chosen_shards(run: Run, most: int | None) -> list[Shard]:
-    """Evenly spread, because an input is often sorted by source or date. At least one keeps something, if any does."""
-    shards = list(run.version(run.stages[-1]).shards())
-    count = min(most or len(shards), len(shards))
-    chosen = [shards[(2 * i + 1) * len(shards) // (2 * count)] for i in range(count)]
-    keeping = next((s for s in (*chosen, *shards) if kept(s.verdicts(s.stages[-1])).any()), chosen[0])
-    return chosen if keeping in chosen else [*chosen, keeping]
+    """At least one keeps something, if any of those counted does."""
+    version = run.version(run.stages[-1])
+    chosen = spread(version, most)
+    keeping = (own for own in (*chosen, *counted(version)) if kept(own.verdicts(version.stage)).any())
+    first = next(keeping, chosen[0])
+    return chosen if first in chosen else [*chosen, first]
 
 
 def draw_input(shards: list[Shard], seed: int) -> Drawn:

@@ -1,18 +1,19 @@
 """Topics by latent Dirichlet allocation, and their coherence as normalised pointwise mutual information (NPMI)."""
 
+from collections import Counter
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.decomposition import LatentDirichletAllocation
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
+from taojin.analysis.measures import lda
 from taojin.analysis.measures.sampling import Drawn
-from taojin.analysis.measures.words import words
+from taojin.analysis.measures.words import Vocabulary
 from taojin.text.compiled import Array
 from taojin.text.excerpt import excerpt
 
-_DOCUMENTS, _CHARS = 800, 800
+_DOCUMENTS, _CHARS = 800, 500
+_FEWEST_HOLDERS, _MOST_HOLDERS_SHARE = 3, 0.3  # a rarer or commoner word tells nothing of topics
 _FEWEST_DOCUMENTS = 20
 _TOP_WORDS = 10
 _FITS = 3  # each ends in another local optimum
@@ -25,14 +26,14 @@ class Topics(NamedTuple):
     """Of the best fit, the commonest topic first."""
 
 
-def topics(sides: list[Drawn], count: int, seed: int) -> list[Topics]:
-    """Of each side, from masked text cut into words alike, and from the same number of words."""
+def topics(before: Drawn, after: Drawn, count: int, seed: int) -> tuple[Topics, Topics]:
+    """From masked text. The input alone sets the vocabulary and the most words, so all its variants agree on it."""
     masked = cache(lambda text: excerpt(text, _CHARS))  # most texts are on both sides
-    texts = [[masked(text) for text in side.first(_DOCUMENTS).to_pylist()] for side in sides]
-    cut = iter(words([text for own in texts for text in own]))
-    documents = [[[word for word in next(cut) if word not in ENGLISH_STOP_WORDS] for _ in own] for own in texts]
-    size = min(filter(None, (sum(map(len, own)) for own in documents)), default=0)
-    return [_fit(_first_words(own, size), count, seed) for own in documents]
+    old, new = ([masked(text) for text in side.first(_DOCUMENTS).to_pylist()] for side in (before, after))
+    words = cache(Vocabulary(old).words)
+    size = sum(len(words(text)) for text in old)
+    first, second = (_first_words(list(map(words, texts)), size) for texts in (old, new))
+    return _fit(first, count, seed), _fit(second, count, seed)
 
 
 def _first_words(documents: list[list[str]], size: int) -> list[list[str]]:
@@ -41,27 +42,28 @@ def _first_words(documents: list[list[str]], size: int) -> list[list[str]]:
 
 
 def _fit(documents: list[list[str]], count: int, seed: int) -> Topics:
-    if len(documents) < _FEWEST_DOCUMENTS:
+    holders = Counter(word for own in documents for word in set(own))
+    telling = sorted(
+        word for word, n in holders.items() if _FEWEST_HOLDERS <= n <= _MOST_HOLDERS_SHARE * len(documents)
+    )
+    if len(documents) < _FEWEST_DOCUMENTS or len(telling) < _TOP_WORDS:
         return Topics(None, None, [])
-    counter = CountVectorizer(analyzer=list, min_df=3, max_df=0.3)
-    try:
-        counts = counter.fit_transform(documents)
-    except ValueError:  # every word is too rare or too common
-        return Topics(None, None, [])
-    if counts.shape[1] < _TOP_WORDS:
-        return Topics(None, None, [])
-    fits = [_one_fit(counts, count, (seed * _FITS + fit) % 2**32) for fit in range(_FITS)]
+    numbers = {word: number for number, word in enumerate(telling)}
+    tokens = [(row, numbers[word]) for row, own in enumerate(documents) for word in own if word in numbers]
+    rows, columns = np.array(tokens).T.copy()
+    holds = np.zeros((len(documents), len(telling)), bool)
+    holds[rows, columns] = True
+    fits = [_scored(lda.fit(rows, columns, count, seed * _FITS + fit), holds) for fit in range(_FITS)]
     scores = [score for score, _ in fits]
-    best = counter.get_feature_names_out()[fits[np.argmax(scores)][1]]
+    best = np.array(telling)[fits[np.argmax(scores)][1]]
     return Topics(float(np.mean(scores)), max(scores) - min(scores), best.tolist())
 
 
-def _one_fit(counts: Any, count: int, seed: int) -> tuple[float, Array]:
+def _scored(weights: Array, holds: Array) -> tuple[float, Array]:
     """The topics' coherence, each weighted by its size, and the columns of their top words."""
-    model = LatentDirichletAllocation(count, max_iter=10, max_doc_update_iter=25, random_state=seed).fit(counts)
-    weights = model.components_[np.argsort(-model.components_.sum(axis=1))]
-    tops = np.argsort(-weights, axis=1, kind="stable")[:, :_TOP_WORDS]
-    return float(np.average([npmi(counts[:, top].toarray() > 0) for top in tops], weights=weights.sum(axis=1))), tops
+    weights = weights[np.argsort(-weights.sum(axis=1), kind="stable")]
+    tops = np.argsort(-weights[weights.any(axis=1)], axis=1, kind="stable")[:, :_TOP_WORDS]
+    return float(np.average([npmi(holds[:, top]) for top in tops], weights=weights.sum(axis=1)[: len(tops)])), tops
 
 
 def npmi(holds: Array) -> float:

@@ -8,7 +8,7 @@ from os.path import commonprefix
 import numpy as np
 import pyarrow.compute as pc
 
-from taojin.analysis.questions.changes import edit_spans
+from taojin.analysis.differences import edit_spans
 from taojin.store.documents import joined
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array

@@ -1,13 +1,18 @@
 """What a stage's notebook shows. Each method answers one question about the version that the stage made."""
 
 from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
 
 from taojin.analysis import cards, figures
 from taojin.analysis.figures import Picture
+from taojin.analysis.histograms import distributions
 from taojin.analysis.html import Html
-from taojin.analysis.lengths import chart
 from taojin.analysis.profile import Profile, profile
+from taojin.analysis.shards import COUNTED, SAMPLED
 from taojin.analysis.signals import sample_signals
+from taojin.stages.base import Stage
 from taojin.stages.pipeline import rebuild
 from taojin.store.run import Version
 
@@ -24,18 +29,27 @@ class View:
     def _profile(self) -> Profile:
         return profile(self.version)
 
+    @cached_property
+    def _stage(self) -> Stage[Any]:
+        return rebuild(self.version.steps[-1])
+
+    @cached_property
+    def _signals(self) -> pa.Table:
+        """A sample of what the stage's limits judged."""
+        return sample_signals(self.version)
+
     def funnel(self) -> Html:
         """What came in and what went on, here and in the stages before."""
-        return Html("funnel", self.version.steps, self.version.steps[0].counts.documents_in)
+        return Html("stage_funnel", self.version.steps, len(self.version.manifest.shards), SAMPLED, COUNTED)
 
     def reasons(self) -> Html:
         return Html("reasons", cards.reasons(self.version.steps[-1:]), self.version.counts.documents_in)
 
     def limits(self) -> Picture:
-        return figures.distributions(sample_signals(self.version), rebuild(self.version.steps[-1]).limits())
+        return distributions(self._signals, self._stage.limits())
 
     def lengths(self) -> Html:
-        return Html("lengths", chart({"before": self._profile.lengths_before, "after": self._profile.lengths_after}))
+        return Html("lengths", self._profile.lengths())
 
     def sources(self) -> Picture:
         return figures.bars(self._profile.before["source"], "records")

@@ -6,22 +6,21 @@ from matplotlib.figure import Figure
 from taojin.analysis import duplicates, figures
 from taojin.analysis.figures import Picture
 from taojin.analysis.html import Html
-from taojin.analysis.signals import tally_signal
+from taojin.analysis.signals import tally_verdicts
 from taojin.analysis.views.base import View
 from taojin.stages.dedup.bands import Banding
-from taojin.stages.pipeline import rebuild
 
 
 class DedupView(View):
     def clusters(self) -> Picture:
         groups: Counter[str] = Counter()
-        for size, count in sorted(tally_signal(self.version, "cluster_size").items()):
+        for size, count in sorted(tally_verdicts(self.version, "cluster_size").items()):
             groups[f"{size} copies" if size < 10 else "10 or more"] += count if size > 1 else 0
         return figures.bars(+groups, "documents that stayed, by the size of their cluster")
 
     def candidates(self) -> Picture:
         """The chance that a pair is compared at all, by its similarity."""
-        near = rebuild(self.version.steps[-1]).params.near
+        near = self._stage.params.near
         banding, bits, similarities = Banding.of(near), near.max_hamming_bits, np.linspace(0, 1, 201)
         title = f"{banding.bands} bands of {banding.rows}" if near.method == "minhash" else f"within {bits} bits"
 
@@ -36,11 +35,10 @@ class DedupView(View):
         return Picture(draw, 2.6)
 
     def narrowly_dropped(self, count: int = 3) -> Html:
-        return Html("marked_pairs", duplicates.nearest_threshold(self.version, True, count), template="duplicates.html")
+        return Html("marked_pairs", duplicates.narrowly_dropped(self.version, count), template="duplicates.html")
 
     def near_misses(self, count: int = 3) -> Html:
-        pairs = duplicates.nearest_threshold(self.version, False, count)
-        return Html("marked_pairs", pairs, template="duplicates.html")
+        return Html("marked_pairs", duplicates.near_misses(self.version, count), template="duplicates.html")
 
     def cuts(self, count: int = 3) -> Html:
         return Html("marked_cuts", duplicates.cuts(self.version, count), template="duplicates.html")

@@ -1,14 +1,14 @@
-from taojin.analysis import figures
-from taojin.analysis.figures import Picture
-from taojin.analysis.signals import sample_tables
+from functools import cached_property
+
+import pyarrow as pa
+
+from taojin.analysis.signals import sample_signals
 from taojin.analysis.views.base import View
 from taojin.stages.language.stage import judged_signals
-from taojin.stages.pipeline import rebuild
+from taojin.store.shard import Shard
 
 
 class LanguageView(View):
-    def limits(self) -> Picture:
-        stage = rebuild(self.version.steps[-1])
-        measured = (shard.measured("language") for shard in self.version.shards())
-        signals = sample_tables(measured, self.version.counts.documents_in)
-        return figures.distributions(judged_signals(signals, stage.params.keep), stage.limits())
+    @cached_property
+    def _signals(self) -> pa.Table:
+        return judged_signals(sample_signals(self.version, Shard.measured), self._stage.params.keep)

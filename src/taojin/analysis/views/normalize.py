@@ -1,5 +1,6 @@
+import pyarrow as pa
+
 from taojin.analysis import cards, figures
-from taojin.analysis.examples import where
 from taojin.analysis.figures import Picture
 from taojin.analysis.html import Html
 from taojin.analysis.signals import sum_signals
@@ -12,6 +13,8 @@ class NormalizeView(View):
 
     def repaired(self, count: int = 2) -> Html:
         """Before and after, for each kind of repair."""
-        kinds = [kind for kind, total in sum_signals(self.version, "fixed_").items() if total]
-        shown = {kind: where(lambda signals, kind=kind: signals[f"fixed_{kind}"]) for kind in kinds}  # type: ignore[misc]
-        return Html("groups", {kind: cards.edits(self.version, grouping, count) for kind, grouping in shown.items()})
+        return Html("groups", cards.edits(self.version, _by_repair, count))
+
+
+def _by_repair(signals: pa.Table) -> dict[str, pa.ChunkedArray]:
+    return {name.removeprefix("fixed_"): signals[name] for name in signals.column_names if name.startswith("fixed_")}

@@ -1,6 +1,5 @@
 import json
 from collections import Counter
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,17 +9,19 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from taojin.analysis import cards, figures
-from taojin.analysis.examples import Grouping, draw, where
+from taojin.analysis.examples import Grouping, by_value, draw_groups
 from taojin.analysis.figures import GOLD, INK, RED, Picture
+from taojin.analysis.histograms import Histogram, histograms
 from taojin.analysis.html import Html
-from taojin.analysis.signals import sample_signals, tally_signal
+from taojin.analysis.shards import sampled
+from taojin.analysis.signals import tally_verdicts
 from taojin.analysis.views.base import View
 from taojin.stages.base import SCORES
-from taojin.stages.pipeline import rebuild
 from taojin.stages.quality.machine import FLAG
 from taojin.stages.section import flatten
 from taojin.store.parquet import column
 from taojin.store.shard import kept
+from taojin.text.compiled import Array
 
 FAR = 3.5  # the z-score beyond which Iglewicz and Hoaglin call a value an outlier
 _OPINIONS = ("classifier_score", "relative_perplexity", "order_gain")
@@ -38,10 +39,6 @@ _POINTS = 5000
 
 
 class QualityView(View):
-    @cached_property
-    def _signals(self) -> pa.Table:
-        return sample_signals(self.version)
-
     def models(self) -> Html:
         """The held-out scores of the models that were trained on trusted text, or else the names of those in use."""
         path, made = self.version.folder.stage(self.version.stage) / SCORES, self.version.steps[-1].fingerprint
@@ -53,25 +50,15 @@ class QualityView(View):
     def limits(self) -> Picture:
         """Every signal that some document has. Red is what the vote dropped, which is less than lies beyond a limit."""
         names = [name for name in _SIGNALS if self._signals[name].null_count < len(self._signals)]
-        rows, stays = -(-len(names) // 4), kept(self._signals)
+        gone = ~kept(self._signals)
+        return histograms([self._histogram(name, gone) for name in names], columns=4)
 
-        def paint(figure: Figure) -> None:
-            for place, name in enumerate(names, 1):
-                axes, values = figure.add_subplot(rows, 4, place), self._signals[name].to_numpy()
-                known, bounds = values[~np.isnan(values)], self._bounds(name)
-                low, high = min([known.min(), *bounds]), max([known.max(), *bounds])
-                edges = (
-                    np.geomspace(low / 1.1, high * 1.1, 41) if name in _RATIOS else np.linspace(low, high + 0.01, 41)
-                )
-                for part, colour in ((values, GOLD), (values[~stays], RED)):
-                    axes.stairs(np.histogram(part[~np.isnan(part)], edges)[0], edges, fill=True, color=colour)
-                for bound in bounds:
-                    axes.axvline(bound, color=INK, linestyle="--", linewidth=1)
-                axes.set(title=f"{name}\n{len(known):,} scored", ylim=(0.6, max(len(known), 10) * 1.3), yscale="log")
-                axes.set_xscale("log" if name in _RATIOS else "linear")
-                _plain_ticks(axes)
-
-        return Picture(paint, 0.4 + 2.1 * rows)
+    def _histogram(self, name: str, gone: Array) -> Histogram:
+        values, bounds = self._signals[name].to_numpy(), self._bounds(name)
+        known = ~np.isnan(values)
+        low, high = min([values[known].min(), *bounds]), max([values[known].max(), *bounds])
+        span = (low / 1.1, high * 1.1) if name in _RATIOS else (low, high + 0.01)
+        return Histogram(f"{name}\n{known.sum():,} scored", values[known], gone[known], bounds, span, name in _RATIOS)
 
     def agreement(self) -> Picture:
         """Each scorer against each other one."""
@@ -95,16 +82,16 @@ class QualityView(View):
         return Picture(paint, 3)
 
     def objectors(self) -> Picture:
-        tally = tally_signal(self.version, "quality_objectors")
+        tally = tally_verdicts(self.version, "quality_objectors")
         counts = Counter({" + ".join(names.split()): count for names, count in tally.items() if names})
         return figures.bars(counts, "documents, by the scorers that object to them")
 
     def disagreements(self, count: int = 3) -> Html:
         """Documents that stayed although a scorer objected."""
 
-        def outvoted(signals: pa.Table) -> pa.Array:
+        def outvoted(signals: pa.Table) -> dict[str, pa.Array]:
             objectors = column(signals, "quality_objectors")
-            return pc.if_else(pc.and_(pc.not_equal(objectors, ""), kept(signals)), objectors, None)
+            return by_value(pc.if_else(pc.and_(pc.not_equal(objectors, ""), kept(signals)), objectors, None))
 
         return Html("groups", self._cards(outvoted, count, *_OPINIONS))
 
@@ -121,7 +108,7 @@ class QualityView(View):
         test = getattr(pc, side)
         share = pc.mean(test(self._signals[name], level)).as_py() or 0
         title = f"{name} {side} than {level:g}: {share:.1%} of those scored"
-        return self._cards(where(lambda signals: test(signals[name], level), title), count, name)
+        return self._cards(lambda signals: {title: test(signals[name], level)}, count, name)
 
     def _cards(self, grouping: Grouping, count: int, *signals: str) -> dict[str, list[cards.Card]]:
         def note(values: dict[str, float | None]) -> str:
@@ -129,11 +116,11 @@ class QualityView(View):
 
         return {
             group: [cards.Card(one.id, one.source, one.line, note(one.signals), [(one.after, 0)]) for one in examples]
-            for group, examples in sorted(draw(self.version, grouping, count).items())
+            for group, examples in sorted(draw_groups(sampled(self.version), grouping, count).items())
         }
 
     def _bounds(self, signal: str) -> list[float]:
-        limits = rebuild(self.version.steps[-1]).limits()
+        limits = self._stage.limits()
         return [limit.bound for limit in limits if limit.signal == signal and (limit.bound or signal not in _RATIOS)]
 
 

@@ -5,14 +5,15 @@ import pyarrow.compute as pc
 
 from taojin.analysis import cards, figures
 from taojin.analysis.cards import Card
-from taojin.analysis.examples import Example, draw, where
+from taojin.analysis.examples import Example, by_value, draw, draw_groups
 from taojin.analysis.figures import Picture
 from taojin.analysis.html import Html
-from taojin.analysis.signals import signal_tables, sum_signals
+from taojin.analysis.shards import counted, sampled, verdict_columns, with_drops
+from taojin.analysis.signals import sum_signals
 from taojin.analysis.views.base import View
 from taojin.stages.safety.harm.judging import REASON
 from taojin.store.parquet import column
-from taojin.store.shard import tally
+from taojin.store.shard import Shard, tally
 from taojin.text.harm.lists import shipped_terms
 from taojin.text.harm.scoring import WEAK
 
@@ -27,18 +28,16 @@ class SafetyView(View):
         return Html("cards", cards.masked(self.version, count))
 
     def categories(self) -> Picture:
-        counts: Counter[str] = sum(
-            (tally(_category(table).drop_null()) for table in signal_tables(self.version)), Counter()
-        )
+        counts = sum((tally(_categories_in(shard)) for shard in counted(self.version)), Counter[str]())
         return figures.bars(counts, "documents dropped as harmful")
 
     def terms(self, count: int = 12) -> Html:
         """The terms found in most dropped documents, then those found in most kept ones."""
         dropped: Counter[str] = Counter()
         kept: Counter[str] = Counter()
-        for shard in self.version.shards():
+        for shard in counted(self.version):
             terms = column(shard.measured("safety", "_harm_terms"), "_harm_terms")
-            gone = _category(shard.verdicts("safety")).is_valid()
+            gone = _categories_in(shard).is_valid()
             dropped += tally(terms.filter(gone).flatten())
             kept += tally(terms.filter(pc.invert(gone)).flatten())
         # The weak terms are ordinary words by design, and would crowd out those that matter.
@@ -50,12 +49,18 @@ class SafetyView(View):
 
     def harmful(self, count: int = 2) -> Html:
         """By category, each from its worst passage on."""
-        drawn = draw(self.version, _category, count)
+        drawn = draw_groups(with_drops(self.version, count), lambda signals: by_value(_category(signals)), count)
         return Html("groups", {category: list(map(_card, drawn[category])) for category in sorted(drawn)})
 
     def near_misses(self, count: int = 3) -> Html:
-        close = where(lambda signals: pc.and_(signals["reason"].is_null(), pc.greater(signals["harm_score"], _SUSPECT)))
-        return Html("cards", list(map(_card, draw(self.version, close, count).get("", []))))
+        def is_close(signals: pa.Table) -> pa.ChunkedArray:
+            return pc.and_(signals["reason"].is_null(), pc.greater(signals["harm_score"], _SUSPECT))
+
+        return Html("cards", list(map(_card, draw(sampled(self.version), is_close, count))))
+
+
+def _categories_in(shard: Shard) -> pa.Array:
+    return _category(verdict_columns(shard, "safety", ["reason", "harm_category"]))
 
 
 def _category(signals: pa.Table) -> pa.Array:
