@@ -3,7 +3,6 @@
 import random
 from collections import Counter
 
-import pyarrow.parquet as pq
 import pytest
 from helpers import random_han, rows
 
@@ -16,6 +15,7 @@ from taojin.analysis.views import base
 from taojin.analysis.views.dedup import DedupView
 from taojin.analysis.views.run import RunView
 from taojin.stages.export.params import ReportParams
+from taojin.store import parquet
 
 RNG = random.Random(0)
 TEXTS = [random_han(RNG, 200) for _ in range(40)]
@@ -57,13 +57,13 @@ def test_no_view_reads_every_shard(run, monkeypatch):
         monkeypatch.setattr(module, "COUNTED", 4)
     for module in (shards, base):
         monkeypatch.setattr(module, "SAMPLED", 2)
-    opened, open_file = set(), pq.ParquetFile
+    opened, open_file = set(), parquet.open_parts
 
-    def noting(path, **options):
+    def noting(path):
         opened.add(path.name.removeprefix("part-")[:6])
-        return open_file(path, **options)
+        return open_file(path)
 
-    monkeypatch.setattr(pq, "ParquetFile", noting)
+    monkeypatch.setattr(parquet, "open_parts", noting)
     dedup, whole = DedupView(run.version("dedup")), RunView(run)
     for show in (dedup.limits, dedup.clusters, dedup.dropped, dedup.near_misses, whole.lengths, whole.kept):
         show()
