@@ -62,7 +62,8 @@ def test_links_lead_somewhere(page):
 def test_parameters_exist_and_have_the_stated_defaults(page):
     sections = "|".join(Parameters.model_fields)
     for phrase in quoted(page):
-        if found := re.fullmatch(rf"((?:{sections})(?:\.[a-z_0-9]+)+)(?<!\.ftz)(?<!\.html)(: .+)?", phrase):
+        found = re.fullmatch(rf"((?:{sections})(?:\.[a-z_0-9]+)+)(: .+)?", phrase)
+        if found and not phrase.endswith((".ftz", ".html", ".py")):
             assert found[1] in DEFAULTS
     for key, number in re.findall(rf"`((?:{sections})\.[\w.]+)`\s\(([\d,.]+)\)", prose(page)):
         assert DEFAULTS[key] == float(number.replace(",", "")), key

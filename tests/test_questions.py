@@ -78,7 +78,8 @@ def test_compare_variants(sample_run, capsys):
 
 
 @pytest.mark.parametrize("shuffled", [False, True])
-def test_compare_matches_records_by_id_however_they_are_sharded(shuffled):
+def test_compare_matches_records_by_id_however_they_are_sharded(shuffled, monkeypatch):
+    monkeypatch.setattr("taojin.analysis.questions.records.MEMORY_MB", 0.05 if shuffled else 32)
     rng = random.Random(0)
     records = [{"id": f"r{n}", "text": random_han(rng, 5 + n % 50) + "。"} for n in range(900)]
     others = [record | {"text": record["text"] + "完" * (n % 7 == 0)} for n, record in enumerate(records[40:])]

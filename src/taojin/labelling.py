@@ -9,7 +9,7 @@ from taojin.analysis.review.labels import Labels, person
 from taojin.analysis.review.session import Imported, Review
 from taojin.analysis.review.tuning import Tuning
 from taojin.errors import TaojinError
-from taojin.loop import RunLike, open_run
+from taojin.loop import RunLike, is_workbench, open_run, workbench_around
 from taojin.paths import is_remote
 from taojin.store.folder import OUTPUTS, SCRATCH
 from taojin.store.run import Run
@@ -46,20 +46,18 @@ def tune(run: RunLike, labels: PathLike | None = None) -> Tuning:
 
 
 def _labels(run: Run, named: PathLike | None) -> Labels:
-    """By default the workbench's, or else beside the run folder, where its variants find them too."""
-    root, here = run.folder.root.resolve(), Path.cwd()
-    bench = next(
-        (
-            home
-            for home in (*[root.parent] * (not is_remote(root)), here, *here.parents)
-            if (home / "dvc.yaml").exists()
-        ),
-        None,
-    )
-    beside = here if is_remote(root) or root.parent == Path(tempfile.gettempdir()).resolve() else root.parent
-    folder = (Path(named).expanduser() if named else (bench or beside) / "labels").resolve()
+    root = run.folder.root.resolve()
+    folder = (Path(named).expanduser() if named else _home(root) / "labels").resolve()
     if not is_remote(root) and any(folder.is_relative_to(root / name) for name in (*OUTPUTS, SCRATCH)):
         raise TaojinError(f"A run would overwrite {folder}. Name another folder for the labels.")
     if folder.is_file():
         raise TaojinError(f"{folder} is a file. Name the folder that holds the label files.")
     return Labels(folder)
+
+
+def _home(root: Path) -> Path:
+    """The workbench, or else the run folder's parent, where its variants find the labels too. It is never remote."""
+    if is_workbench(root.parent):
+        return root.parent
+    has_no_neighbours = is_remote(root) or root.parent == Path(tempfile.gettempdir()).resolve()
+    return workbench_around(Path.cwd()) or (Path.cwd() if has_no_neighbours else root.parent)

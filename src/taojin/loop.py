@@ -29,10 +29,18 @@ def open_run(run: RunLike) -> Run:
     if is_remote(path):
         return Run(path)
     if str(run) == "workspace" and not path.exists():
-        path = next((folder for folder in (Path.cwd(), *Path.cwd().parents) if (folder / "dvc.yaml").exists()), path)
-    if (path / "dvc.yaml").exists():
+        path = workbench_around(Path.cwd()) or path
+    if is_workbench(path):
         return Run(path / WORKBENCH_RUN)
     return Run(path if path.is_dir() else revision_folder(str(run)))
+
+
+def is_workbench(folder: Path) -> bool:
+    return not is_remote(folder) and (folder / "dvc.yaml").exists()
+
+
+def workbench_around(folder: Path) -> Path | None:
+    return next(filter(is_workbench, (folder, *folder.parents)), None)
 
 
 def explain(run: RunLike, record: str | int) -> Explanation:
@@ -69,10 +77,8 @@ def plan(
 ) -> Plan:
     """The stages that these changes, and any to code or files, would run again. A workbench's params.yaml counts."""
     opened = open_run(run)
-    beside = opened.folder.root.parent
-    own = (
-        beside / "params.yaml" if (beside / "dvc.yaml").exists() and opened.folder.root.name == WORKBENCH_RUN else None
-    )
+    root = opened.folder.root
+    own = root.parent / "params.yaml" if root.name == WORKBENCH_RUN and is_workbench(root.parent) else None
     return Plan(opened, *(read_file_or_preset(name) for name in (own, params_file) if name), params or {})
 
 

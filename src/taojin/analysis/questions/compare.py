@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from taojin.analysis.metrics import metrics
 from taojin.analysis.questions.answer import Answer, Block, Heading, Table
-from taojin.analysis.questions.differences import NOT_THERE, Difference, OnlyIn, Place, only_in, paired
 from taojin.analysis.questions.drift import drift
+from taojin.analysis.questions.records import NOT_THERE, Difference, OnlyIn, Place, only_in, paired
 from taojin.errors import TaojinError
 from taojin.stages.section import flatten
 from taojin.store.documents import joined

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from taojin.analysis.measures.sampling import chosen_shards
 from taojin.analysis.questions.parts import count_parts, read_part
+from taojin.analysis.shards import counted
 from taojin.analysis.signals import sample_tables
 from taojin.store.run import Run
 from taojin.store.shard import tally
@@ -16,7 +16,6 @@ from taojin.text.compiled import Array
 
 _CATEGORIES = ("language", "content_type", "reason")
 _NOT_SIGNALS = ("line", "value", "limit")
-_MOST_SHARDS = 200
 _FEWEST = 20  # values of a signal in each run, below which a difference is noise
 
 
@@ -39,7 +38,7 @@ def drift(runs: Sequence[Run]) -> dict[str, Any]:
 
 def _sample(run: Run) -> pa.Table:
     """Random rows of the ledger, from evenly spread shards."""
-    shards = chosen_shards(run, _MOST_SHARDS)
+    shards = counted(run.version(run.stages[-1]))
     parts = (read_part(run, "ledger", shard.index) for shard in shards)
     return sample_tables(parts, run.counts.documents_in * len(shards) // count_parts(run))
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from taojin.analysis.examples import texts_by_id
 from taojin.analysis.questions.answer import Answer, Block, Changes, Heading, Table, Text, show
 from taojin.analysis.questions.changes import changes
+from taojin.analysis.shards import verdict_columns
 from taojin.errors import TaojinError
 from taojin.stages.pipeline import rebuild
 from taojin.stages.section import Limit
@@ -25,7 +26,7 @@ class Explanation(Answer):
     def __init__(self, run: Run, record: str) -> None:
         self.runs, self._last = [run], run.version(run.stages[-1])
         for shard in self._last.shards():
-            position = pc.index(shard.verdicts("ingest")["id"], record).as_py()
+            position = pc.index(verdict_columns(shard, "ingest", ["id"])[0], record).as_py()
             if position >= 0:
                 self._shard, self._rows = shard, np.array([position])
                 self.row: dict[str, Any] = ledger(shard)[position : position + 1].to_pylist()[0]

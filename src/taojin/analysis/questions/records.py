@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,13 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from taojin.analysis.questions.parts import count_parts, read_part
-from taojin.store.parquet import column
+from taojin.engine.pool import Pool
+from taojin.stages.job import Job
+from taojin.stages.shuffle import shuffle
+from taojin.store.folder import RunFolder
+from taojin.store.parquet import column, columns_of
 from taojin.store.run import Run
 from taojin.store.shard import kept, tally
 from taojin.text.hashes import hash_strings
 
 NOT_THERE = "not in its input"
 IDS_LISTED = 100
+MEMORY_MB = 32  # for the records that two runs hold in different places
 
 
 class Place(NamedTuple):
@@ -71,20 +76,29 @@ def only_in(keeper: pa.Table, other: pa.Table) -> pa.Table:
 
 def paired(a: Run, b: Run) -> Iterator[tuple[pa.Table, pa.Table]]:
     """Both runs' fates, in parts that are each in input order. An id that both have comes in the same part."""
-    loose = []
-    for left, right in zip_longest(*(_each_shard(run) for run in (a, b))):
-        if left is not None and right is not None and left["id"].equals(right["id"]):  # as in variants of one job
-            yield left, right
+    runs, loose = (a, b), list[tuple[tuple[int, int], int]]()
+    counts = [count_parts(run) for run in runs]
+    for shard in range(max(counts)):
+        sides = {side: _fates(run, shard) for side, run in enumerate(runs) if shard < counts[side]}
+        if len(sides) == 2 and sides[0]["id"].equals(sides[1]["id"]):  # as in variants of one job
+            yield sides[0], sides[1]
         else:
-            loose.append((left, right))
-    if loose:
-        sides = ([t for t in side if t is not None] or [_fates(a, 0)[:0]] for side in zip(*loose, strict=True))
-        left, right = map(pa.concat_tables, sides)
-        yield left, right
+            loose += [((side, shard), fates.nbytes) for side, fates in sides.items()]
+    with Pool(1) as pool:
+        job, total = Job(RunFolder.temporary(), pool, MEMORY_MB), sum(size for _, size in loose)
+        yield from shuffle(job, "compare", loose, total, partial(_keyed, runs), _parted)
 
 
-def _each_shard(run: Run) -> Iterator[pa.Table]:
-    return (_fates(run, shard) for shard in range(count_parts(run)))
+def _keyed(runs: tuple[Run, Run], source: tuple[int, int]) -> pa.Table:
+    side, shard = source
+    fates = _fates(runs[side], shard)
+    return pa.table(
+        columns_of(fates) | {"key": hash_strings(column(fates, "id")), "later": np.full(len(fates), side == 1)}
+    )
+
+
+def _parted(fates: pa.Table) -> tuple[pa.Table, pa.Table]:
+    return fates.filter(pc.invert(fates["later"])), fates.filter(fates["later"])
 
 
 def _fates(run: Run, shard: int) -> pa.Table:
