@@ -13,6 +13,7 @@ import fasttext
 import numpy as np
 import opencc
 import pyarrow as pa
+from corpora import read
 
 from taojin.text.language.codes import language_code
 from taojin.text.language.histogram import histogram
@@ -20,7 +21,7 @@ from taojin.text.language.model import DEFAULT_MODEL
 from taojin.text.language.tables import CANTONESE_MARKERS, HAN, SCRIPTS, prior
 from taojin.text.language.windows import cut_windows
 from taojin.text.utf8 import buffers
-from training.common import argument_parser, read
+from training.arguments import argument_parser
 
 SEED = 0
 HELD_OUT = 200  # the last sentences of each NTREX language and of the Cantonese treebank, kept for measuring

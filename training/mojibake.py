@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import opencc
+from corpora import read
 
 from taojin.stages.normalize.likelihood import MODEL, code_points
 from taojin.text.compiled import Array
-from training.common import argument_parser, read
+from training.arguments import argument_parser
 
 PLANE = 0x10000
 RAREST = 2.0**-21  # about one in the largest sample

@@ -13,6 +13,7 @@ from typing import Any
 import numba
 import numpy as np
 import pyarrow as pa
+from corpora import read
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
@@ -22,7 +23,7 @@ from taojin.text.harm.symbols import read as read_symbols
 from taojin.text.harm.symbols import reading_table, room_for
 from taojin.text.harm.terms import BUCKETS
 from taojin.text.utf8 import buffers
-from training.common import argument_parser, read
+from training.arguments import argument_parser
 
 SEED = 0
 PHRASES = Path(__file__).parent
@@ -71,7 +72,7 @@ def labelled_posts(data: Path) -> Iterator[tuple[str, str | None, float]]:
 
 def ordinary_texts(data: Path) -> Iterator[str]:
     sets = [read(data / "corpora" / name) for name in ORDINARY]
-    sets += [read(path) for path in sorted(data.glob("training/machine-*.zst"))]
+    sets += [read(data / "training" / name) for name in ("machine-en-fastdetect", "machine-hc3plus")]
     sets.append([row for row in read(data / "corpora/zh-web") if "dureader" in row["id"].lower()])
     library = sorted(Path(sysconfig.get_path("stdlib")).glob("*.py"))
     sets.append([{"text": path.read_text(encoding="utf-8")} for path in library])

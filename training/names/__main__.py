@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from corpora import read
 
 from taojin.text.names import sentences, tagger
 from taojin.text.utf8 import buffers
-from training.common import argument_parser, read
+from training.arguments import argument_parser
 from training.names.examples import Example, Pool, contexts, jieba_words, marked, names_in, swapped, tidy
 from training.names.fitting import train
 from training.names.lexicon import build_lexicon, character_classes, english_classes, word_classes
@@ -47,10 +48,8 @@ def main() -> None:
         for language in ("zh", "en")
         for held_out in (False, True)
     }
-    chinese = list(tidy(read(arguments.labels / "zh.jsonl"), words))
-    english = [
-        (row["text"], row["names"]) for name in ("en", "en-news") for row in read(arguments.labels / f"{name}.jsonl")
-    ]
+    chinese = list(tidy(read(arguments.labels / "zh"), words))
+    english = [(row["text"], row["names"]) for name in ("en", "en-news") for row in read(arguments.labels / name)]
 
     pool = Pool(names_in(chinese + gold["zh", False]), words)
     articles = [row["text"] for row in read(arguments.data / "corpora" / "en-articles")]

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-
-from training.common import read
+from backports import zstd
+from corpora import read
 
 CHINESE_CHARS = {"zh-news": 5_000_000, "zh-wiki": 300_000, "zh-laws": 100_000, "zh-tech": 50_000, "zh-web": 900_000}
 OPEN_WEB_SOURCE = "zh_web_dureader"
@@ -128,7 +128,7 @@ def main() -> None:
     torch.set_num_threads(1)
     arguments.labels.mkdir(parents=True, exist_ok=True)
     for language, label in (("zh", label_chinese), ("en", label_english), ("en-news", label_english_news)):
-        with (arguments.labels / f"{language}.jsonl").open("w", encoding="utf-8") as file:
+        with zstd.open(arguments.labels / f"{language}.jsonl.zst", "wt", encoding="utf-8") as file:
             file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in label(arguments.data))
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from taojin.stages.quality.scorers import SHIPPED
 from taojin.stages.quality.trusted import train_ngram, typical_bits
 from taojin.text.linear import training as linear
-from training.common import argument_parser
+from training.arguments import argument_parser
 from training.quality.machine import machine_model
 from training.quality.sets import (
     PASSAGE,

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pyarrow as pa
+from corpora import read
 
 from taojin.stages.quality.scorers import tokens
 from taojin.text.ngram.symbols import Symbols
 from taojin.text.webpage.blocks import block_texts
 from taojin.text.webpage.outline import read_outline
-from training.common import read
 
 WRITTEN = Path(__file__).parent
 PASSAGE = {"zh": 300, "en": 1200}  # characters

@@ -8,14 +8,15 @@ from typing import Any
 
 import lightgbm
 import numpy as np
+from corpora import read
+from extraction import score
 
-from benchmarks.extraction import score
 from taojin.text.compiled import Array
 from taojin.text.webpage.blocks import block_texts
 from taojin.text.webpage.features import describe_scores
 from taojin.text.webpage.forest import MODEL, Forest, predict
 from taojin.text.webpage.selection import choose
-from training.common import argument_parser, read
+from training.arguments import argument_parser
 from training.webpage.examples import FOLDS, SEED, Example, make_example, read_pages
 from training.webpage.variants import make_variants
 

@@ -9,15 +9,15 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import numpy as np
+from corpora import read
+from extraction import GRAM, grams, tokens
 
-from benchmarks.extraction import GRAM, grams, tokens
 from taojin.text.compiled import Array
 from taojin.text.webpage.blocks import block_texts, cut_blocks
 from taojin.text.webpage.document import parse_page, visible_body
 from taojin.text.webpage.features import Description, describe
 from taojin.text.webpage.outline import Outline, read_outline
 from taojin.text.webpage.tree import flatten
-from training.common import read
 
 SEED = 0
 FOLDS = 4

@@ -5,9 +5,9 @@ from html import escape
 from random import Random
 
 import numpy as np
+from extraction import tokens
 from turbohtml import Element, Node, Text
 
-from benchmarks.extraction import tokens
 from taojin.text.webpage.blocks import block_texts
 from taojin.text.webpage.document import parse_page, remove_menus, visible_body
 from taojin.text.webpage.layout import lay_out

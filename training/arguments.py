@@ -1,11 +1,7 @@
-"""What the training scripts share: their arguments, and reading a data set."""
+"""The arguments that every training script takes."""
 
 import argparse
-import json
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
 
 from taojin.hashing import PACKAGE
 
@@ -20,9 +16,3 @@ def argument_parser(description: str | None) -> argparse.ArgumentParser:
 def _folder(name: str) -> Path:
     Path(name).mkdir(parents=True, exist_ok=True)
     return Path(name)
-
-
-def read(path: Path) -> list[dict[str, Any]]:
-    """The rows of a JSON Lines file. A name with no ending stands for `NAME.jsonl.zst`."""
-    with pa.input_stream(path if path.suffix else f"{path}.jsonl.zst") as file:
-        return [json.loads(line) for line in file.read().splitlines() if line]
