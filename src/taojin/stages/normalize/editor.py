@@ -1,6 +1,5 @@
 """The repairs in their order. Each reads only the texts that are suspected of needing it."""
 
-import unicodedata
 from collections.abc import Callable
 from functools import partial
 
@@ -11,6 +10,7 @@ from ftfy.fixes import remove_terminal_escapes
 
 from taojin.stages.normalize import suspects
 from taojin.stages.normalize.characters import clean_characters
+from taojin.stages.normalize.composing import compose
 from taojin.stages.normalize.escapes import decode_escapes
 from taojin.stages.normalize.markup import strip_markup
 from taojin.stages.normalize.mojibake import fix_mojibake
@@ -40,9 +40,9 @@ class Editor:
         self._repair("characters", suspects.TERMINAL, remove_terminal_escapes)
         cleaned = clean_characters(self.texts, params.max_blank_lines)
         self._replace("characters", pc.if_else(is_code, self.texts, cleaned) if is_code.any() else cleaned)
-        self._repair("characters", suspects.COMPOSABLE, _compose)
+        self._repair("characters", suspects.COMPOSABLE, compose)
         if edits := list(optional_edits(params)):
-            edited = pa.array(around_personal_data(self.texts, [*edits, _compose]), pa.large_string())
+            edited = pa.array(around_personal_data(self.texts, [*edits, compose]), pa.large_string())
             self._replace("options", clean_characters(edited, params.max_blank_lines))
 
     def _repair(self, kind: str, flag: int, repair: Callable[[str], str]) -> None:
@@ -64,10 +64,6 @@ def normalize(texts: pa.Array, params: NormalizeParams) -> tuple[pa.Array, dict[
     editor, none = Editor(texts), np.zeros(len(texts), bool)
     editor.normalize(params, is_code=none, keeps_markup=none)
     return editor.texts, editor.changes
-
-
-def _compose(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def _if_it_applies(repair: Callable[[str], str], text: str) -> str:

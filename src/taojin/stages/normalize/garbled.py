@@ -8,7 +8,10 @@ from taojin.stages.normalize.likelihood import PROOF, code_points, table
 from taojin.text.compiled import Array, kernel
 
 # U+FFFD; the same read as GBK; Visual C++'s unset memory; question marks that end no sentence, or are too many.
-_FILLER = re.compile(r"\ufffd+|(?:锟斤拷)+|烫{3,}|屯{3,}|(?<![\w?])\?{6,}|\?{6,}+(?=[A-Za-z0-9])|\?{12,}")
+# Each choice starts with a plain character, which lets `re` skip quickly over everything else.
+_FILLER = re.compile(
+    r"\ufffd\ufffd*|锟斤拷(?:锟斤拷)*|烫烫{2,}|屯屯{2,}|\?(?:(?<![\w?]\?)\?{5,}|\?{5,11}+(?=[A-Za-z0-9])|\?{11,})"
+)
 FILLER_LENGTHS = {"\ufffd": 1, "锟": 1, "烫": 3, "屯": 3, "?": 6}  # how many in a row could be a match
 
 _RECENT = 6  # a character seen this recently is no new evidence, as in a border or a table of fractions
@@ -20,8 +23,7 @@ def count_garbled(text: str) -> int:
     (3, 0)
     """
     garbled = _mark_stretches(code_points(text), table("evidence"))
-    has_filler = any(filler * length in text for filler, length in FILLER_LENGTHS.items())  # far quicker to find
-    for filler in _FILLER.finditer(text) if has_filler else ():
+    for filler in _FILLER.finditer(text):
         garbled[filler.start() : filler.end()] = True
     return int(garbled.sum())
 

@@ -69,7 +69,8 @@ def asks_for_markup(dialogue: str) -> bool:
 
 
 def is_about_markup(text: str) -> bool:
-    return bool(_FOREIGN_TAG.search(text)) or any(word.lower().strip(".") in _WEB_WORDS for word in _WORD.findall(text))
+    words = set(_WORD.findall(text))
+    return bool(_FOREIGN_TAG.search(text)) or any(word.lower().strip(".") in _WEB_WORDS for word in words)
 
 
 def _strip_tags(text: str) -> str:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from taojin.stages.normalize.likelihood import CHANCE_BITS, best_stretch, code_points, count_non_ascii, table
-from taojin.text.compiled import Array, kernel
+from taojin.text.compiled import Array, kernel, stored_table
 
 _FIRST_HAN, _LAST_PRIVATE = 0x3400, 0xF8FF
 _RARE_BITS = 17
@@ -47,11 +47,17 @@ def _has_stray_character(text: str) -> bool:
 @cache
 def _pair_bits(codec: str) -> Array:
     """The bits of the character that each two bytes stand for."""
-    bits = np.full((256, 256), _INVALID_BITS, np.int8)
+    characters = _pair_characters(codec)
+    return np.where(characters > 0, table("bits")[characters], _INVALID_BITS).astype(np.int8)
+
+
+@stored_table()
+def _pair_characters(codec: str) -> Array:
+    characters = np.zeros((256, 256), np.uint32)
     for code in range(0x8100, 0xFF00):
         if len(char := code.to_bytes(2).decode(codec, "replace")) == 1 and char != "\ufffd":
-            bits[divmod(code, 256)] = table("bits")[ord(char)]
-    return bits
+            characters[divmod(code, 256)] = ord(char)
+    return characters
 
 
 @kernel
