@@ -62,9 +62,12 @@ class Layout(NamedTuple):
         bounds = np.append(np.column_stack((self.lines["first"][rows], self.lines["stop"][rows])), len(self.data))
         return from_buffers(self.data, bounds).take(np.arange(len(rows)) * 2)
 
+    def per_segment(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.offsets[:-1], dtype=np.int64)
+
     def total(self, values: Array) -> Array:
         """For each line, the sum of `values` over its segment."""
-        return np.add.reduceat(values, self.offsets[:-1], dtype=np.int64)[self.lines["segment"]]
+        return self.per_segment(values)[self.lines["segment"]]
 
     def before(self, marked: Array) -> Array:
         """For each line, how many marked lines precede it in its segment."""

@@ -51,7 +51,8 @@ def found(texts: pa.Array, patterns: Sequence[str]) -> Array:
 
 
 def has_hint(texts: pa.Array, name: str) -> Array:
-    return _hint(name).first_found(texts) != NOT_FOUND
+    distinct = texts.dictionary_encode()  # only lines that recur are asked about
+    return _hint(name).first_found(distinct.dictionary)[distinct.indices.to_numpy()] != NOT_FOUND
 
 
 def known_kinds(texts: pa.Array) -> tuple[Array, Array]:

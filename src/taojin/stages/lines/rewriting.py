@@ -38,13 +38,13 @@ def _hyphen_joints(layout: Layout, rows: Array) -> list[int]:
         return _WORD.findall(layout.data[layout.lines["first"][first] : layout.lines["stop"][last]].tobytes().decode())
 
     segment, lists = layout.lines["segment"][rows[0]], word_lists()["hyphens"]
-    halves = [(["", *words(row, row)][-1].lower(), words(row + 1, row + 1)[0].lower()) for row in rows]
+    halves = [(["", *words(row, row)][-1].lower(), [*words(row + 1, row + 1), ""][0].lower()) for row in rows]
     known = Counter(map(str.lower, words(layout.offsets[segment], layout.offsets[segment + 1] - 1)))
     known.subtract(half for pair in halves for half in pair)
     splits_words = sum(known[left + right] > 0 or right in lists["endings"] for left, right in halves) >= 2
 
     def joint(left: str, right: str) -> int:
-        if not left or known[f"{left}-{right}"] > 0:
+        if not (left and right) or known[f"{left}-{right}"] > 0:
             return TOUCH
         if known[left + right] > 0 or right in lists["endings"]:
             return MEND
