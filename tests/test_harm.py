@@ -247,7 +247,7 @@ def test_own_classifier(tmp_path):
     assert fates(clean(tmp_path, records, classifiers={"tea": {"path": path, "label": "tea"}})) == ["tea", None]
     with pytest.raises(TaojinError, match="no label coffee"):
         clean(tmp_path, records, classifiers={"tea": {"path": path, "label": "coffee"}})
-    with pytest.raises(TaojinError, match="not a complete fastText"):
+    with pytest.raises(TaojinError, match="not a whole fastText"):
         clean(tmp_path, records, classifiers={"tea": {"path": data, "label": "tea"}})
 
 

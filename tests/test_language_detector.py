@@ -17,6 +17,7 @@ from taojin.text.language.codes import language_code
 from taojin.text.language.detector import detect_languages
 from taojin.text.language.histogram import histogram
 from taojin.text.language.model import DEFAULT_MODEL, known_languages, load_model
+from taojin.text.language.model_file import Classifier, load_with_library
 from taojin.text.language.prediction import ask_library, predictor
 from taojin.text.language.tables import HAN, JAPANESE, KOREAN, LATIN, SCRIPTS
 from taojin.text.language.windows import LONGEST_WORD, cut_windows
@@ -241,8 +242,8 @@ def test_the_kernel_answers_as_the_library_does():
     words = " ".join(text for text, _, _ in CASES).lower().split()
     words += ["".join(rng.choices("aeiostnrüя金𠀀", k=rng.randint(1, 9))) for _ in range(3000)]
     lines = pa.array(["", " ", *(" ".join(rng.choices(words, k=rng.randint(1, 9))) + " " for _ in range(2000))])
-    assert model.weights is not None
-    ours, theirs = predictor(model)(lines, 1, 0.3), ask_library(model.fasttext, lines, 1, 0.3)
+    assert isinstance(model.classifier, Classifier)
+    ours, theirs = predictor(model)(lines, 1, 0.3), ask_library(load_with_library(DEFAULT_MODEL), lines, 1, 0.3)
     assert np.column_stack(ours) == pytest.approx(np.column_stack(theirs), abs=1e-4)
 
 

@@ -7,6 +7,7 @@ numba has no vector types, so these few operations are written in LLVM's, which 
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -15,9 +16,11 @@ from numba.extending import intrinsic, models, register_model
 from taojin.text.compiled import Array, inline
 
 BLOCK = 64
+PACKED = 8
 Block = Any
 Mask = int
 
+_EACH_BYTE = np.uint64(0x0101010101010101)
 _BYTE, _INTEGER = ir.IntType(8), ir.IntType(64)
 _BYTES = ir.VectorType(_BYTE, BLOCK)
 
@@ -78,6 +81,16 @@ def between(_typing: Any, _block: Any, _low: Any, _high: Any) -> Any:
 
 
 @_operation
+def same(_typing: Any, _block: Any, _other: Any) -> Any:
+    """The mask of the places at which two blocks agree."""
+
+    def build(builder: Any, block: Any, other: Any) -> Any:
+        return builder.bitcast(builder.icmp_unsigned("==", block, other), _INTEGER)
+
+    return _in_llvm(build, types.int64, _BLOCK_TYPE, _BLOCK_TYPE)
+
+
+@_operation
 def count(_typing: Any, _mask: Any) -> Any:
     """How many bytes the mask has."""
     return _in_llvm(lambda builder, mask: builder.ctpop(mask), types.int64, types.int64)
@@ -103,6 +116,18 @@ def past_last(_typing: Any, _mask: Any) -> Any:
 def _add(_typing: Any, _left: Any, _right: Any) -> Any:
     """numba's own sum is undefined where it overflows."""
     return _in_llvm(lambda builder, left, right: builder.add(left, right), types.int64, types.int64, types.int64)
+
+
+@_operation
+def choose(_typing: Any, _condition: Any, chosen: Any, _otherwise: Any) -> Any:
+    """`chosen if condition else otherwise`, which the compiler may not turn into a branch."""
+
+    def build(builder: Any, *values: Any) -> Any:
+        choice = builder.select(*values)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return _in_llvm(build, chosen, types.boolean, chosen, chosen)
 
 
 @inline
@@ -151,3 +176,28 @@ def find(data: Array, at: int, stop: int, byte: int) -> int:
             return at + first(found)
         at += BLOCK
     return stop
+
+
+@inline
+def packed_at(data: Array, at: int) -> Any:
+    """Eight bytes as one number, with the first one lowest. The compiler makes it a single load."""
+    packed = np.uint64(0)
+    for step in range(PACKED):
+        packed |= np.uint64(data[np.uint64(at + step)]) << np.uint64(8 * step)
+    return packed
+
+
+@inline
+def next_letters(data: Array, at: int, stop: int) -> tuple[int, Any]:
+    """Up to eight ASCII letters from `at` on: how many, and those packed in lower case. Near `stop`, there are none."""
+    if at + PACKED > stop:
+        return 0, np.uint64(0)
+    packed = packed_at(data, at) | _EACH_BYTE * np.uint64(0x20)
+    # A byte's highest bit holds the answer. A carry comes only from a byte beyond ASCII, where the letters end anyway.
+    from_a, past_z = packed + _EACH_BYTE * np.uint64(0x80 - 0x61), packed + _EACH_BYTE * np.uint64(0x80 - 0x7B)
+    return first(np.int64((~from_a | past_z | packed) & _EACH_BYTE * np.uint64(0x80))) >> 3, packed
+
+
+@inline
+def byte_of(packed: Any, step: int) -> Any:
+    return packed >> np.uint64(8 * step) & np.uint64(0xFF)

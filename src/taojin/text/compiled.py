@@ -1,7 +1,9 @@
 """Compile kernels and build tables once per version of the source, not once per process or checkout."""
 
 import functools
+import importlib
 import inspect
+import sys
 import unicodedata
 from collections.abc import Callable
 from importlib.metadata import version
@@ -48,10 +50,22 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     _impl_class = type("_Impl", (CompileResultCacheImpl,), {"_locator_classes": [_Locator]})
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        """numba would first import its whole compiler, and SciPy with it. Compiled code needs only the runtime."""
+        """numba would first import its whole compiler. Compiled code needs only the runtime."""
         rtsys.initialize(target_context)
+        _import_array_math()
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
+
+
+@functools.cache
+def _import_array_math() -> None:
+    """Kernels that sum an array need this module. It would import SciPy's BLAS, which takes a sixth of a second."""
+    blocks_scipy = sys.modules.setdefault("scipy.linalg", None) is None  # type: ignore[arg-type]
+    try:
+        importlib.import_module("numba.np.arraymath")
+    finally:
+        if blocks_scipy:
+            del sys.modules["scipy.linalg"]
 
 
 def kernel(function: Function) -> Function:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
+from taojin.text import blocks
 from taojin.text.compiled import Array, inline, kernel, lean, stored_table
 from taojin.text.utf8 import CODE_POINTS, decode
 
@@ -17,13 +18,13 @@ from taojin.text.utf8 import CODE_POINTS, decode
 GAP, DIGIT, LETTER, CJK = 0, 1, 2, 3
 _KIND_SHIFT = 21
 CHARACTER = (1 << _KIND_SHIFT) - 1
-_SEVERAL = 1 << 23  # it folds to several characters, as ﬁ does; the entry points at them
+SEVERAL = 1 << 23  # it folds to several characters, as ﬁ does; the entry points at them
 _LAST = 1 << 24
 
 _IS_CJK = regex.compile(r"[[\p{Han}\p{Hiragana}\p{Katakana}\uac00-\ud7af\u30fc]&&[\p{L}\p{N}]]", regex.V1).match
 _IS_LETTER = regex.compile(r"[\p{L}\p{M}--\p{Variation_Selector}--\p{Me}]", regex.V1).match
 
-_SMALL_A, _SMALL_Z = b"az"
+_LOWER_CASE = 0x20  # ASCII digits have this bit already
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -53,7 +54,7 @@ def folding_table() -> Array:
         if len(entries) == 1:
             table[code] = entries[0]
         elif any(part.isalnum() for part in folded):
-            table[code] = _SEVERAL | CODE_POINTS + len(several)
+            table[code] = SEVERAL | CODE_POINTS + len(several)
             several += [*entries[:-1], entries[-1] | _LAST]
     return np.append(table, np.array(several, np.uint32))
 
@@ -116,15 +117,17 @@ def tokenize(data: Array, start: int, stop: int, table: Array, tokens: Tokens) -
         else:
             code, at = decode(data, at)
             entry = table[np.uint64(code)]
-            if entry & _SEVERAL:
+            if entry & SEVERAL:
                 pending = np.uint64(entry & CHARACTER)
                 continue
         kind = entry >> _KIND_SHIFT & 3
         if kind in (DIGIT, LETTER):
+            if kind == LETTER and not (length or pending) and data[np.uint64(at - 1)] < 0x80:
+                after, count = _ascii_words(data, at - 1, stop, tokens, count)
+                if after >= at:
+                    at = after
+                    continue
             word, length, word_kind = combine(word, entry & CHARACTER), length + 1, max(word_kind, kind)
-            # The rest of an ASCII word needs no decoding and none of the checks above.
-            while at < stop and not pending and _SMALL_A <= data[np.uint64(at)] <= _SMALL_Z:
-                word, length, word_kind, at = combine(word, data[np.uint64(at)]), length + 1, LETTER, at + 1
             word_end = at
             continue
         if length:
@@ -138,3 +141,38 @@ def tokenize(data: Array, start: int, stop: int, table: Array, tokens: Tokens) -
         hashes[count], kinds[count], lengths[count], ends[count] = word, word_kind, length, word_end
         count += one
     return int(np.int64(count))
+
+
+@lean
+def _ascii_words(data: Array, at: int, stop: int, tokens: Tokens, count: Any) -> tuple[int, Any]:
+    """Add the whole words before the next character that is not ASCII. Return where they end, and the new count.
+
+    Their first bytes are gathered and then hashed side by side, since a loop over each word's would end unforeseeably.
+    """
+    hashes, kinds, lengths, ends = tokens
+    known, last = count, len(data) - blocks.PACKED
+    while at < min(stop, last):
+        block = blocks.block_at(data, at, stop)
+        letters = blocks.letters(block)
+        inside = letters | blocks.digits(block)
+        size = blocks.past_last(~inside & blocks.before(min(blocks.first(blocks.beyond_ascii(block)), last - at)))
+        if not size:
+            break
+        edges = (inside ^ inside << 1) & blocks.before(size)
+        while edges:
+            begin, edges = blocks.first(edges), blocks.without_first(edges)
+            end, edges = blocks.first(edges), blocks.without_first(edges)
+            hashes[count], lengths[count], ends[count] = blocks.packed_at(data, at + begin), end - begin, at + end
+            kinds[count] = DIGIT + (blocks.first(letters >> begin) < end - begin)
+            count += np.uint64(1)
+        at = min(at + size, stop)
+    for token in range(known, count):
+        word, packed = _MULTIPLIER, hashes[token]
+        for step in range(blocks.PACKED):
+            longer = combine(word, blocks.byte_of(packed, step) | np.uint64(_LOWER_CASE))
+            word = blocks.choose(step < lengths[token], longer, word)
+        hashes[token] = word
+    for token in range(known, count):
+        for place in range(ends[token] - lengths[token] + blocks.PACKED, ends[token]):
+            hashes[token] = combine(hashes[token], data[np.uint64(place)] | _LOWER_CASE)
+    return at, count

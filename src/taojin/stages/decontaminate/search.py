@@ -7,6 +7,7 @@ import numpy as np
 from taojin.stages.decontaminate.alignment import overlap_of
 from taojin.stages.decontaminate.codes import CODES, code_of
 from taojin.stages.decontaminate.seeds import SLOT_BITS, Index, hash_of, item_of_seed, place_of, roll
+from taojin.text import blocks
 from taojin.text.compiled import Array, inline, kernel
 from taojin.text.tokens import Tokens, longest, room_for, tokenize
 from taojin.text.utf8 import decode
@@ -69,10 +70,7 @@ def _note(states: Array, item: int, seed: Any, text: int, at: int, size: int) ->
         states[item, 0], states[item, 2], states[item, 3] = text, 0, 0
     states[item, 1] = at
     states[item, 2] |= 1 << np.int64(seed & np.uint64((1 << SLOT_BITS) - 1))
-    come, different = np.int64(states[item, 2]), 0
-    while come and at >= states[item, 3]:
-        come, different = come & come - 1, different + 1
-    return different
+    return blocks.count(states[item, 2]) if at >= states[item, 3] else 0
 
 
 @kernel

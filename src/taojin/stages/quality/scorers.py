@@ -1,9 +1,8 @@
 """What each model makes of a text. NaN where it has nothing to say."""
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,14 +12,12 @@ from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE
 from taojin.stages.quality.machine import MachineModel
 from taojin.stages.quality.params import ClassifierParams
-from taojin.store.checksums import Stamp, stamp
 from taojin.text.compiled import Array
-from taojin.text.language.model_file import is_classifier
+from taojin.text.language.model_file import load_with_library, probability_of
 from taojin.text.linear.model import LinearModel, sigmoid
+from taojin.text.loading import loaded
 from taojin.text.ngram.model import NgramModel
 from taojin.text.ngram.symbols import Symbols, words_and_marks
-
-Model = TypeVar("Model")
 
 SHIPPED = {
     "classifier": PACKAGE / "models" / "quality-classifier.npz",
@@ -61,7 +58,7 @@ def certainty(symbols: Symbols) -> Array:
 
 
 def machine_score(path: Path, sample: Sample) -> Array:
-    model = _loaded(MachineModel.load, path)
+    model = loaded(MachineModel.load, path)
     blends = np.array(list(model.blends.values())).T
     weights = [sample.by_language(dict(zip(model.blends, row, strict=True))) for row in blends]
     log_odds = (model.evidence(sample.symbols) * weights).sum(axis=0)
@@ -70,43 +67,25 @@ def machine_score(path: Path, sample: Sample) -> Array:
 
 def classifier_score(path: Path, params: ClassifierParams, sample: Sample) -> Array:
     if path.suffix == ".npz":
-        linear = _loaded(LinearModel.load, path)
+        linear = loaded(LinearModel.load, path)
         log_odds = linear.log_odds(sample.symbols) * certainty(sample.symbols)
         return sigmoid(log_odds + sample.by_language(linear.languages))
-    model = _loaded(_load_fasttext, path)
-    if params.good_label not in model.labels:
-        raise TaojinError(f"Set quality.classifier.good_label to one of {', '.join(model.labels[:10])}.")
+    model = loaded(load_with_library, path)
+    label, labels = params.good_label, model.getLabels("replace")[0]
+    if label is None or label not in labels:
+        raise TaojinError(f"Set quality.classifier.good_label to one of {', '.join(labels[:10])}.")
     scores = sample.by_language(dict.fromkeys(params.languages or sample.languages.unique().to_pylist(), 0.0))
     known = np.flatnonzero(scores == 0)
     for at, text in zip(known, pc.utf8_slice_codeunits(sample.texts, 0, _FASTTEXT_CHARS).take(known), strict=True):
-        # The wrapper's own `predict` fails under numpy 2.
-        predicted = model.f.predict(" ".join(text.as_py().split()) + "\n", -1, 0.0, "replace")
-        scores[at] = sum(min(chance, 1) for chance, label in predicted if label == params.good_label)
+        scores[at] = probability_of(label, " ".join(text.as_py().split()), model)
     return scores
 
 
 def perplexities(path: Path, sample: Sample) -> dict[str, Array]:
-    model = _loaded(NgramModel.load, path)
+    model = loaded(NgramModel.load, path)
     if not model.typical_bits:
         raise TaojinError(f"{path} knows no language. Name a perplexity.npz that quality.trusted made.")
     typical = sample.by_language(model.typical_bits)
     lengths = np.where(np.isnan(typical), np.nan, sample.symbols.lengths)
     bits, alone = (total / lengths for total in model.bits(sample.symbols))
     return {"perplexity": 2**bits, "relative_perplexity": 2 ** (bits - typical), "order_gain": 2 ** (alone - bits)}
-
-
-def _load_fasttext(path: Path) -> Any:
-    import fasttext
-
-    if not is_classifier(path):
-        raise TaojinError(f"{path} is not a whole fastText classifier.")
-    return fasttext.FastText._FastText(str(path))  # `load_model` prints a warning
-
-
-def _loaded(load: Callable[[Path], Model], path: Path) -> Model:
-    return _cached(load, path, stamp(path))
-
-
-@lru_cache(maxsize=4)
-def _cached(load: Callable[[Path], Any], path: Path, _changed: Stamp) -> Any:
-    return load(path)

@@ -1,11 +1,12 @@
 """One pass over a text's characters: what they are, and how they fall into lines and paragraphs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from taojin.text import blocks
 from taojin.text.characters import flag_table
-from taojin.text.compiled import Array, lean
+from taojin.text.compiled import Array, inline, lean
 from taojin.text.tokens import combine
 from taojin.text.utf8 import decode
 
@@ -13,7 +14,7 @@ SPACE, GARBAGE, BULLET, STOP, CLOSER, PAUSE, DOT, ELLIPSIS, HASH, ALPHANUMERIC, 
 DIGIT, SYMBOL, EXCLAMATION, LETTER = (1 << i for i in range(11, 15))
 SHORT_RUN = 3  # 哈哈哈, www and ... are ordinary
 SHORT_LINE_CHARS = 30  # FineWeb's
-_NEWLINE = ord("\n")
+_NEWLINE, _BLANK = b"\n "
 
 
 def character_flags() -> Array:
@@ -60,6 +61,27 @@ class Layout(NamedTuple):
     longest_run: int
 
 
+@inline
+def _extend(line: Any, code: int) -> Any:
+    return line * np.uint64(0x100000001B3) + np.uint64(code)
+
+
+@inline
+def _plain_words(data: Array, at: int, stop: int) -> tuple[int, int, int, bool]:
+    """Up to a block of ASCII letters, digits and spaces, in which no character comes three times, nor twice at the end.
+
+    Returns where it ends, its characters and digits, and whether one comes twice in a row.
+    """
+    block = blocks.block_at(data, at, stop)
+    digits = blocks.digits(block)
+    visible = blocks.letters(block) | digits
+    again = blocks.same(block, blocks.block_at(data, at - 1, stop)) & visible
+    plain = blocks.before(blocks.first(~(visible | blocks.equal(block, _BLANK)) | again & (again << 1 | 1)))
+    size = blocks.past_last(visible & plain & ~again)
+    taken = blocks.before(size)
+    return at + size, blocks.count(visible & taken), blocks.count(digits & taken), again & taken != 0
+
+
 @lean
 def scan(
     data: Array, start: int, stop: int, table: Array, hashes: Array, sizes: Array, met_in: Array, stamp: int
@@ -71,7 +93,7 @@ def scan(
     chars = garbage = unspaced = hashtags = ellipses = 0
     lines = paragraphs = bullets = ellipsis_lines = punctuated = short = fragment_chars = 0
     longest_line = distinct = digits = symbols = exclamations = run_chars = longest_run = run = last = 0
-    at, after_blank = start, True
+    at, after_blank, met_in[_BLANK] = start, True, stamp  # so that it is never new
     while at < stop:
         line, size, opening, ending, previous, dots, seen = np.uint64(1), 0, 0, 0, 0, 0, 0
         while at < stop:
@@ -82,7 +104,7 @@ def scan(
                 if code == _NEWLINE:
                     break
                 continue
-            line, size, seen = line * np.uint64(0x100000001B3) + np.uint64(code), size + 1, seen | flags
+            line, size, seen = _extend(line, code), size + 1, seen | flags
             if size == 1:
                 opening = flags
             distinct += met_in[np.uint64(code)] != stamp
@@ -94,6 +116,17 @@ def scan(
                 run, last = 1, code
             if flags & LETTER and not previous & HASH:
                 dots, ending = 0, flags
+                if code < 0x80:
+                    end, more, new_digits, has_pair = _plain_words(data, at, stop)
+                    for place in range(np.uint64(at), np.uint64(end)):
+                        byte = data[place]
+                        line = blocks.choose(byte != _BLANK, _extend(line, byte), line)
+                        distinct += met_in[byte] != stamp
+                        met_in[byte] = stamp
+                    if more:
+                        at, size, digits = end, size + more, digits + new_digits
+                        run, last, longest_run = 1, data[end - 1], max(longest_run, 1 + has_pair)
+                        ending = flags = table[last]
             elif flags & ALPHANUMERIC:
                 digits += flags & DIGIT != 0
                 hashtags += previous & HASH != 0

@@ -15,6 +15,9 @@ MODEL = PACKAGE / "models" / "harm.npz"
 UNIT = 1 / 12
 """What one step of a stored 8-bit weight is worth."""
 
+_ROW = 8
+HARM = _ROW - 1
+
 # A window ends with its line, or else at the first sentence end, pause or symbol after this many symbols.
 _SENTENCE, _CLAUSE, WINDOW = 24, 56, 80
 
@@ -22,15 +25,18 @@ _SENTENCE, _CLAUSE, WINDOW = 24, 56, 80
 class Classifier(NamedTuple):
     harm: Array
     """A weight per bucket: harmful or not. Small enough to stay in the processor's cache."""
-    kinds: Array
-    """A weight per bucket and category: which, if harmful."""
+    rows: Array
+    """For each bucket, a weight per category: which, if harmful. `harm` follows, so that one fetch brings all."""
     bias: float
 
 
 @cache
 def load_classifier(path: Path = MODEL) -> Classifier:
     with np.load(path) as stored:
-        return Classifier(stored["harm"], stored["kinds"], float(stored["bias"]))
+        harm, kinds, bias = stored["harm"], stored["kinds"], float(stored["bias"])
+    rows = np.zeros((len(harm), _ROW), np.int8)
+    rows[:, : len(kinds)], rows[:, HARM] = kinds.T, harm
+    return Classifier(harm, rows, bias)
 
 
 @inline
@@ -74,8 +80,8 @@ def features(shapes: Array, start: int, stop: int, marks: Array, found: Array) -
 
 
 @inline
-def total_weight(found: Array, count: int, weights: Array) -> float:
-    total = 0
+def add_rows(found: Array, count: int, rows: Array, totals: Array) -> None:
+    totals.fill(0)
     for i in range(count):
-        total += weights[found[i]]
-    return total * UNIT
+        for column in range(_ROW):
+            totals[column] += rows[found[i], column]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.text.compiled import Array, inline, kernel, lean
-from taojin.text.harm.classifier import WINDOW, Classifier, damping, features, total_weight, weigh, window_end
+from taojin.text.harm.classifier import HARM, UNIT, WINDOW, Classifier, add_rows, damping, features, weigh, window_end
 from taojin.text.harm.lists import CATEGORIES
 from taojin.text.harm.symbols import HIDDEN, LINE, Symbols, read, room_for
 from taojin.text.harm.terms import BUCKETS, IS_ALLOWED, IS_LURE, IS_REPORTING, Trie, find_terms, merge
@@ -32,6 +32,7 @@ class _Room(NamedTuple):
     """For each term, the stamp of the last sum that counted it."""
     marks: Array
     found: Array
+    totals: Array
     sums: Array
     votes: Array
     out: Array
@@ -113,8 +114,8 @@ def _score_text(
 ) -> int:
     """Fill `best` with each category's points and place. Marks in `seen` rise from `stamp`; return the last."""
     shapes, breaks, categories = text.shapes, text.breaks[:count], trie.categories
-    harm, kinds, bias = model
-    seen, marks, found, sums, votes, out = room
+    harm, rows, bias = model
+    seen, marks, found, totals, sums, votes, out = room
     stop, last, worst = 0, 0, -np.inf
     while stop < count:
         start, first, stop, has_terms = stop, last, window_end(breaks, stop, count), False
@@ -131,9 +132,10 @@ def _score_text(
             if estimate <= min(worst, _WORTH_A_LOOK) and (len(best) == _SHIPPED or not sums[_SHIPPED:].any()):
                 continue
         size, scale = features(shapes, start, stop, marks, found), damping(stop - start)
-        points = _classifier_points(bias + scale * total_weight(found, size, harm))
+        add_rows(found, size, rows, totals)
+        points = _classifier_points(bias + scale * (totals[HARM] * UNIT))
         for category in range(_SHIPPED):
-            votes[category] = scale * total_weight(found, size, kinds[category])
+            votes[category] = scale * (totals[category] * UNIT)
         discount = _reporting(breaks, hits, first, start, stop, trie, seen, stamp)
         _combine(sums, votes, stop - start, points, lure, discount, out)
         worst = max(worst, estimate)
@@ -154,7 +156,15 @@ def score(
     text, hits, own_hits = room_for(most), np.empty((2 * most, 3), np.int32), np.empty((most, 3), np.int32)
     seen, stamp = np.zeros(len(trie.weights), np.int64), 0
     size, marks, buckets = best.shape[1], np.zeros(BUCKETS, np.bool_), np.empty(2 * WINDOW, np.uint32)
-    room = _Room(seen, marks, buckets, np.zeros((size, 2)), np.zeros(size), np.zeros(size))
+    room = _Room(
+        seen,
+        marks,
+        buckets,
+        np.zeros(model.rows.shape[1], np.int32),
+        np.zeros((size, 2)),
+        np.zeros(size),
+        np.zeros(size),
+    )
     terms, ends = [np.int32(0) for _ in range(0)], np.zeros(len(offsets), np.int32)
     for i in range(len(best)):
         count = read(data, offsets[i], offsets[i + 1], table, text)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from taojin.text import blocks
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, inline, kernel, lean, stored_table
 from taojin.text.tokens import CHARACTER, folding_table
@@ -134,6 +135,12 @@ def read(data: Array, start: int, stop: int, table: Array, room: Symbols) -> int
             while True:
                 if kind == LETTER:
                     value, length = (value + (entry & CHARACTER)) * _PRIME & _LOW, length + 1
+                    more, packed = blocks.next_letters(data, at, stop)
+                    for step in range(blocks.PACKED):
+                        value = blocks.choose(
+                            step < more, (value + np.int64(blocks.byte_of(packed, step))) * _PRIME & _LOW, value
+                        )
+                    length, at, chars = length + more, at + more, chars + more
                 elif kind == DIGIT:
                     value = (value + _AS_LETTER[(entry & CHARACTER) - 48]) * _PRIME & _LOW
                     length, digits = length + 1, digits + 1

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.harm.lists import ALLOWED, LURE, REPORTING, Term
@@ -36,12 +37,12 @@ class Trie(NamedTuple):
 
 def build_trie(terms: Sequence[Term], categories: Sequence[str], chosen: Sequence[bool]) -> Trie:
     """A trie of the chosen terms, which keep their numbers among all. Of terms that read alike, the last one counts."""
-    texts = [term.text if wanted else "" for term, wanted in zip(terms, chosen, strict=True)]
+    texts = pa.array([term.text if wanted else "" for term, wanted in zip(terms, chosen, strict=True)])
     for name, shape in SHAPES.items():
-        texts = [text.replace(name, chr(shape)) for text in texts]
-    data, offsets = buffers(pa.array(texts, pa.large_string()))
+        texts = pc.replace_substring(texts, name, chr(shape))
+    data, offsets = buffers(texts)
     codes = {LURE: IS_LURE, REPORTING: IS_REPORTING, ALLOWED: IS_ALLOWED} | {c: i for i, c in enumerate(categories)}
-    size = 1 << (sum(map(len, texts)) * 3 // 2 + 1).bit_length()
+    size = 1 << (pc.sum(pc.utf8_length(texts)).as_py() * 3 // 2 + 1).bit_length()
     trie = Trie(
         np.zeros(BUCKETS, np.bool_),
         np.zeros(size, np.uint64),

@@ -8,11 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from taojin.errors import TaojinError
+
 Array = np.ndarray[Any, Any]
 
 _MAGIC, _VERSION = 793712314, 12
 _SUPERVISED = _SOFTMAX = 3
 _CENTROIDS = 256
+_NOT_WHOLE = (ValueError, TypeError, OverflowError, struct.error)
+_ENTRY = re.compile(rb"([^\0]*+)\0.{9}", re.DOTALL)  # a word, a zero byte, a count and a type
 _HEADER = struct.Struct("<ii20xi5i12xii12xq")
 
 
@@ -46,18 +50,30 @@ class Weights(NamedTuple):
     """Dimensions by labels."""
 
 
+class Classifier(NamedTuple):
+    words: list[bytes]
+    labels: list[str]
+    weights: Weights
+
+
 class _Reader:
     def __init__(self, path: Path) -> None:
         with path.open("rb") as file:
             self._data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         self.header = _Header(*_HEADER.unpack_from(self._data))
-        # An entry is a word, a zero byte, a count and a type.
-        dictionary = re.compile(rb"(?s)(?:[^\0]*+\0.{9}){%d}+" % self.header.entries).match(self._data, _HEADER.size)
+        dictionary = re.compile(rb"(?:%b){%d}+" % (_ENTRY.pattern, self.header.entries), re.DOTALL).match(
+            self._data, _HEADER.size
+        )
         if self.header.magic != _MAGIC or self.header.kind != _SUPERVISED or not dictionary:
             raise ValueError
-        self._at = dictionary.end() + 8 * max(self.header.pruned_to, 0)
+        self._entries_end = dictionary.end()
+        self._at = self._entries_end + 8 * max(self.header.pruned_to, 0)
         self.input = self._matrix(is_quantized := self._numbers("?")[0])
         self.output = self._matrix(self._numbers("?")[0] and is_quantized)
+
+    def entries(self) -> list[bytes]:
+        """The words, and then the labels."""
+        return _ENTRY.findall(self._data, _HEADER.size, self._entries_end)
 
     def _matrix(self, is_quantized: bool) -> list[Array]:
         """The matrix alone, or its codes and centroids, and then those of the rows' norms if they are kept apart."""
@@ -82,18 +98,31 @@ class _Reader:
         return array
 
 
-def is_classifier(path: Path) -> bool:
-    """Whether the file is a whole supervised fastText model, quantized or not."""
+def load_with_library(path: Path) -> Any:
+    import fasttext_pybind  # the `fasttext` wrapper prints a warning, and its `predict` fails under numpy 2
+
+    fasttext = fasttext_pybind.fasttext()
     try:
         _Reader(path)
-    except (ValueError, TypeError, OverflowError, struct.error):
-        return False
-    return True
+        fasttext.loadModel(str(path))
+    except OSError as error:
+        raise TaojinError(f"Cannot read the model {path}: {error.strerror}.") from None
+    except (*_NOT_WHOLE, RuntimeError, MemoryError):
+        raise TaojinError(f"{path} is not a whole fastText classifier (.bin or .ftz).") from None
+    return fasttext
 
 
-def read_weights(path: Path) -> Weights | None:
-    """Those of a classifier that `softmax` can run: one with n-grams of characters only, quantized as by default."""
-    file = _Reader(path)
+def probability_of(label: str, line: str, fasttext: Any) -> float:
+    answers = fasttext.predict(line + "\n", -1, 0.0, "replace")
+    return min(next((chance for chance, answer in answers if answer == label), 0.0), 1.0)
+
+
+def read_classifier(path: Path) -> Classifier | None:
+    """A whole classifier, if `softmax` can run it: one with n-grams of characters only, quantized as by default."""
+    try:
+        file = _Reader(path)
+    except _NOT_WHOLE:
+        return None
     header, (output, *quantized_output), (codes, *quantizers) = file.header, file.output, file.input
     is_plain = (header.version, header.loss, header.words_in_gram, header.pruned_to) == (_VERSION, _SOFTMAX, 1, -1)
     has_grams = header.buckets > 0 and header.longest_gram > 0 and len(codes) == header.words + header.buckets
@@ -103,4 +132,7 @@ def read_weights(path: Path) -> Weights | None:
     norm_codes, norms = own_norms or (np.zeros(len(codes), np.uint8), np.ones(1, np.float32))
     arrays = codes, centroids.reshape(codes.shape[1], _CENTROIDS, 2), norm_codes, norms, output.T
     sizes = header.words, header.buckets, header.shortest_gram, header.longest_gram
-    return Weights(*sizes, *(array.copy() for array in arrays))
+    entries, weights = file.entries(), Weights(*sizes, *(array.copy() for array in arrays))
+    return Classifier(
+        entries[: header.words], [each.decode(errors="replace") for each in entries[header.words :]], weights
+    )

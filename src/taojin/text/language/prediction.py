@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from taojin.text.compiled import Array
 from taojin.text.language.model import Model
+from taojin.text.language.model_file import Classifier
 from taojin.text.language.softmax import Softmax
 
 Predictor = Callable[[pa.Array, int, float], tuple[Array, Array, Array]]
@@ -16,9 +17,8 @@ Predictor = Callable[[pa.Array, int, float], tuple[Array, Array, Array]]
 
 
 def predictor(model: Model) -> Predictor:
-    if model.weights is None:
-        return partial(ask_library, model.fasttext)
-    return Softmax(model.weights, model.fasttext.getVocab("replace")[0])
+    is_ours = isinstance(model.classifier, Classifier)
+    return Softmax(model.classifier) if is_ours else partial(ask_library, model.classifier)
 
 
 def ask_library(fasttext: Any, lines: pa.Array, most: int, least: float) -> tuple[Array, Array, Array]:

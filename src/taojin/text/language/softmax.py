@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.hashes import hash_bytes, hash_strings
-from taojin.text.language.model_file import Weights
+from taojin.text.language.model_file import Classifier, Weights
 from taojin.text.utf8 import buffers, is_continuation
 
-_END_OF_LINE = "</s>"
+_END_OF_LINE = b"</s>"
 _SPACE, _OPENING, _CLOSING = b" <>"
 _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 _REMEMBERED = 1 << 14
@@ -37,8 +37,9 @@ class _Memory(NamedTuple):
 
 
 class Softmax:
-    def __init__(self, weights: Weights, words: list[str]) -> None:
-        hashes = hash_strings(pa.array(words, pa.large_string()))
+    def __init__(self, classifier: Classifier) -> None:
+        words, _, weights = classifier
+        hashes = hash_strings(pa.array(words, pa.large_binary()).view(pa.large_string()))
         order = np.argsort(hashes)
         self._weights, self._vocabulary = weights, _Vocabulary(hashes[order], order)
         self._end_row, sums = words.index(_END_OF_LINE), np.zeros((_REMEMBERED, len(weights.output)), np.float32)

@@ -43,9 +43,8 @@ class Voter:
 
     def __init__(self, model: Model) -> None:
         self.languages = sorted({*model.codes.values(), *(script.language for script in SCRIPTS)})
-        labels = model.fasttext.getLabels("replace")[0]
         self._numbers = np.array(
-            [self.languages.index(model.codes[each]) if each in model.codes else -1 for each in labels]
+            [self.languages.index(model.codes[each]) if each in model.codes else -1 for each in model.labels]
         )
         self._predict = predictor(model)
         priors = [[prior(code) * can_write(script, code) for code in self.languages] for script in range(len(SCRIPTS))]

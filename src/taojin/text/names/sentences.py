@@ -6,7 +6,7 @@ import numpy as np
 
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, inline, kernel
-from taojin.text.tokens import folding_table, mix
+from taojin.text.tokens import CHARACTER, SEVERAL, folding_table, mix
 from taojin.text.utf8 import decode
 
 LONGEST = 512  # tokens in a sentence
@@ -25,7 +25,6 @@ _CLASSES = (
     (_STOP, r"[。！？\n]"),
     (_PAUSE, r"[,.，；]"),
 )
-_FOLDED, _SEVERAL = (1 << 21) - 1, 1 << 23  # the layout of `folding_table`
 _DOTS = tuple(map(ord, "·•・‧"))
 _OPEN, _CLOSE = b"<>"
 
@@ -55,7 +54,7 @@ def new_sentence() -> Sentence:
 def _folded(point: int, folding: Array) -> np.uint64:
     if point in _DOTS:
         return np.uint64(_DOTS[0])
-    return np.uint64(point if folding[point] & _SEVERAL else folding[point] & _FOLDED)
+    return np.uint64(point if folding[point] & SEVERAL else folding[point] & CHARACTER)
 
 
 @kernel

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 
+from taojin.text import blocks
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, lean, stored_table
 from taojin.text.tokens import combine, folding_table
@@ -103,6 +104,10 @@ def _read(data: Array, at: int, stop: int, table: Array, values: Array, count: i
             mark = np.int64(0)
         if entry & (_DIGIT | _LETTER):
             word, kinds = combine(np.uint64(0), entry), entry
+            more, packed = blocks.next_letters(data, at, stop)
+            for step in range(blocks.PACKED):
+                word = blocks.choose(step < more, combine(word, table[blocks.byte_of(packed, step)]), word)
+            kinds, at = kinds | _LETTER * (more > 0), at + more
             while at < stop:
                 code, after = decode(data, at)
                 entry = np.int64(table[np.uint64(code)])

@@ -108,7 +108,7 @@ def read_number(data: Array, at: int, floor: int, end: int, table: Array, classe
         elif classes[point] & _GAP:
             gap, dots = gap + 1, dots + (table[point] == _DOT)
         elif classes[point] != _INVISIBLE:
-            is_street = gap > 0 and classes[point] & _CAPITAL and data[at - 2] == _SPACE
+            is_street = gap == 1 and classes[point] & _CAPITAL and data[at - 2] == _SPACE
             has_letter = gap == 0 and classes[point] & _LETTER and at + 1 < end and data[at] == _SPACE
             is_ordinal = gap == 0 and classes[point] & _LETTER and total > group  # 12 5th Avenue
             if (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from taojin.errors import TaojinError
 from taojin.stages.safety.harm.params import UserClassifier
-from taojin.text.language.model_file import is_classifier
+from taojin.text.language.model_file import load_with_library, probability_of
 
 # The rest of a line if it is short, or else as many sentences or words as fit.
 _PASSAGE = re.compile(r"\S(?:.{0,299}$|.{50,299}[。！？.!?]|.{50,299}\s|.{299})", re.MULTILINE)
@@ -14,15 +14,7 @@ _HAN = re.compile("([\u3400-\u9fff])")
 
 class PassageClassifier:
     def __init__(self, path: Path, params: UserClassifier) -> None:
-        import fasttext_pybind  # the `fasttext` wrapper's `predict` fails under numpy 2
-
-        self._model, self._split = fasttext_pybind.fasttext(), params.split_chinese
-        try:
-            if not is_classifier(path):
-                raise ValueError
-            self._model.loadModel(str(path))
-        except (ValueError, RuntimeError, MemoryError):
-            raise TaojinError(f"{path} is not a complete fastText classifier (.bin or .ftz).") from None
+        self._model, self._split = load_with_library(path), params.split_chinese
         labels = self._model.getLabels("replace")[0]
         self._label = params.label if params.label in labels else f"__label__{params.label}"
         if self._label not in labels:
@@ -35,5 +27,4 @@ class PassageClassifier:
 
     def _probability(self, passage: str) -> float:
         line = _HAN.sub(r" \1 ", passage) if self._split else passage
-        answers = self._model.predict(line + "\n", -1, 0.0, "replace")
-        return min(next((chance for chance, label in answers if label == self._label), 0.0), 1.0)
+        return probability_of(self._label, line, self._model)

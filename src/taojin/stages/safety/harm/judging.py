@@ -19,6 +19,7 @@ from taojin.store.parquet import column
 from taojin.text.compiled import Array
 from taojin.text.harm.detector import Detector
 from taojin.text.harm.lists import ALLOWED, read_terms
+from taojin.text.loading import file_version
 
 REASON = "max_harm_score"
 REASONS = {REASON: "A passage is spam or abuse. The ledger's harm_category says which kind."}
@@ -40,9 +41,7 @@ def files(params: HarmParams) -> dict[str, Path]:
 
 def tools(params: HarmParams) -> Tools:
     """Made once per process, and again if a file changes."""
-    statuses = (path.stat() for path in files(params).values())
-    versions = tuple((status.st_ino, status.st_mtime_ns, status.st_size) for status in statuses)
-    return _tools(json.dumps(params.measuring()), versions)
+    return _tools(json.dumps(params.measuring()), tuple(map(file_version, files(params).values())))
 
 
 @lru_cache(maxsize=1)
