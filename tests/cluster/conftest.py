@@ -2,11 +2,9 @@
 
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
-import tempfile
 import uuid
 from pathlib import Path
 
@@ -15,7 +13,7 @@ import pytest
 from helpers import wait_until
 
 BIN = Path(sys.executable).parent
-S3_PORT, RAY_PORT = 8333, 6379
+S3_PORT = 8333
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -32,6 +30,7 @@ def isolated(tmp_path_factory):
         "HOME": str(home),
         "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_worker_niceness": "0",  # or they starve beside other work
         "RAY_AUTH_MODE": "token",
         "RAY_AUTH_TOKEN": uuid.uuid4().hex,
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -50,25 +49,6 @@ def isolated(tmp_path_factory):
         yield
 
 
-class Server:
-    def __init__(self, command, log, **variables):
-        with log.open("wb") as file:
-            self.process = subprocess.Popen(
-                command, stdout=file, stderr=file, env=os.environ | variables, start_new_session=True
-            )
-
-    def members(self):
-        return [psutil.Process(self.process.pid), *psutil.Process(self.process.pid).children(recursive=True)]
-
-    def kill(self):
-        if self.process.poll() is None:
-            members = self.members()
-            os.killpg(self.process.pid, signal.SIGKILL)
-            self.process.wait()
-            for member in psutil.wait_procs(members, 0.5)[1]:  # Ray's workers have process groups of their own
-                member.kill()
-
-
 def listens(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -83,12 +63,12 @@ def store(isolated, tmp_path_factory):
     options = ["-ip=127.0.0.1", f"-dir={folder}", "-master.telemetry=false", "-s3", f"-s3.port={S3_PORT}"]
     options += ["-volume.max=200", "-master.volumeSizeLimitMB=64"]
     options += [f"-filer.localSocket={folder}/filer", f"-s3.localSocket={folder}/s3"]
-    server = Server(["weed", "server", *options], folder / "log")
-    try:
-        wait_until(lambda: listens(S3_PORT))
-        yield s3fs.S3FileSystem(use_listings_cache=False)
-    finally:
-        server.kill()
+    with (folder / "log").open("wb") as log, subprocess.Popen(["weed", "server", *options], stderr=log) as server:
+        try:
+            wait_until(lambda: listens(S3_PORT))
+            yield s3fs.S3FileSystem(use_listings_cache=False)
+        finally:
+            server.kill()
 
 
 @pytest.fixture
@@ -100,40 +80,31 @@ def bucket(store):
 class Nodes:
     """A head that does no work, so that every task runs on a node that can be killed."""
 
-    def __init__(self, folder):
-        self._folder, self.started = folder, []
-        health = '{"health_check_initial_delay_ms": 0, "health_check_period_ms": 500, "health_check_timeout_ms": 2000}'
-        head = ["--head", f"--port={RAY_PORT}", "--include-dashboard=false", "--disable-usage-stats"]
-        self._start(*head, "--num-cpus=0", f"--temp-dir={folder}", f"--system-config={health}")
-        wait_until(lambda: listens(RAY_PORT))
+    def __init__(self):
+        from ray.cluster_utils import Cluster
 
-    def add(self, **variables):
-        return self._start(f"--address=127.0.0.1:{RAY_PORT}", "--num-cpus=1", **variables)
+        self.cluster = Cluster()
+        health = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500, "health_check_timeout_ms": 5000}
+        self.cluster.add_node(num_cpus=0, include_dashboard=False, _system_config=health)
 
-    def _start(self, *options, **variables):
-        log = self._folder / f"node-{len(self.started)}.log"
-        command = [BIN / "ray", "start", "--block", "--node-ip-address=127.0.0.1", "--object-store-memory=200000000"]
-        self.started.append(Server([*command, *options], log, PYTHONUNBUFFERED="1", **variables))
-        wait_until(lambda: b"Ray runtime started" in log.read_bytes() or self.started[-1].process.poll() is not None)
-        assert self.started[-1].process.poll() is None, log.read_text()
-        return self.started[-1]
+    def add(self):
+        return self.cluster.add_node(num_cpus=1)
+
+    def kill(self, node):
+        self.cluster.remove_node(node, allow_graceful=False)
 
     def work_on(self, count):
         """Leave this many working nodes."""
-        alive = [node for node in self.started[1:] if node.process.poll() is None]
+        alive = list(self.cluster.worker_nodes)
         for node in alive[count:]:
-            node.kill()
+            self.kill(node)
         return alive[:count] + [self.add() for _ in range(count - len(alive))]
 
 
 @pytest.fixture(scope="session")
 def nodes(isolated):
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # short, because it holds sockets
-        cluster = Nodes(Path(folder))
-        try:
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setenv("RAY_ADDRESS", f"127.0.0.1:{RAY_PORT}")
-                yield cluster
-        finally:
-            for node in reversed(cluster.started):
-                node.kill()
+    started = Nodes()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_ADDRESS", started.cluster.address)
+        yield started
+    started.cluster.shutdown()

@@ -14,7 +14,8 @@ ON_RAY = SETTINGS | {"execution.engine": "ray"}
 
 def is_working(node):
     with contextlib.suppress(psutil.Error):
-        return any("ray::_run" in " ".join(member.cmdline()) for member in node.members())
+        workers = psutil.Process(node.all_processes["raylet"][0].process.pid).children(recursive=True)
+        return any("ray::_run" in " ".join(worker.cmdline()) for worker in workers)
 
 
 def test_two_nodes_give_the_local_result_though_one_is_killed_in_the_shuffle(nodes, tmp_path):
@@ -27,7 +28,7 @@ def test_two_nodes_give_the_local_result_though_one_is_killed_in_the_shuffle(nod
             return (out / "stages/decontaminate/manifest.json").exists() and any(out.glob(".taojin/work/shuffle-*"))
 
         wait_until(lambda: is_shuffling() and is_working(doomed))
-        doomed.kill()
+        nodes.kill(doomed)
         assert not (out / "stages/dedup/manifest.json").exists()
         errors = driver.communicate()[1]
     assert driver.returncode == 0, errors
@@ -49,9 +50,11 @@ def test_a_node_with_other_code_is_refused(nodes, tmp_path):
     with (other / "taojin/stages/rules/adverts.txt").open("a") as file:
         file.write("\n别的词\n")
     nodes.work_on(0)
-    node = nodes.add(PYTHONPATH=str(other))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(other))
+        node = nodes.add()
     try:
         with pytest.raises(TaojinError, match="has other code for rules"):
             taojin.clean(reprints(30), tmp_path / "run", params=ON_RAY)
     finally:
-        node.kill()
+        nodes.kill(node)

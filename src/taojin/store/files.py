@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -19,7 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _REQUESTS_AT_ONCE = 32
-_READ_AHEAD_BYTES = 1 << 18
+_READ_AHEAD_BYTES = 1 << 16
 _DOWNLOAD_BYTES = 1 << 24
 
 
@@ -36,6 +37,18 @@ def open_parts(path: Path) -> IO[bytes]:
     if is_remote(path):
         return file_system(path).open(str(path), block_size=_READ_AHEAD_BYTES)
     return pa.memory_map(str(path))
+
+
+def in_memory(path: Path, reader: object = None) -> pa.NativeFile:
+    """A small file, for reading any of it. A remote one takes a single request, and none if `reader` just had it."""
+    if not is_remote(path):
+        return pa.memory_map(str(path))
+    return pa.BufferReader(_fetch(path, reader) if reader else _fetch.__wrapped__(path, None))
+
+
+@lru_cache(maxsize=20)  # the files of one shard
+def _fetch(path: Path, _reader: object) -> bytes:
+    return file_system(path).cat_file(str(path), start=0)  # without a start, s3fs first asks for the size
 
 
 def open_whole(path: Path) -> IO[bytes]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from taojin.paths import replacing
-from taojin.store.files import open_parts
+from taojin.store.files import in_memory, open_parts
 
 _PART_BYTES = 1_000_000
 _LEVEL = 2  # level 1 passes over repeats of two Chinese characters, and leaves a quarter more bytes
@@ -28,9 +28,11 @@ def write_table(table: pa.Table, path: Path, in_parts: bool = False) -> None:
         pq.write_table(table, partial, group, compression="zstd", use_dictionary=dictionary, **options)
 
 
-def read_table(path: Path, wanted: Callable[[str], bool] = lambda _: True, rows: Any = None) -> pa.Table:
+def read_table(
+    path: Path, wanted: Callable[[str], bool] = lambda _: True, rows: Any = None, reader: object = None
+) -> pa.Table:
     """The columns whose names are `wanted`, each in one chunk; with `rows`, only where `row` is one of those."""
-    with open_parts(path) as source:
+    with in_memory(path, reader) as source:
         file = pq.ParquetFile(source)
         names = file.schema_arrow.names
         columns = None if all(map(wanted, names)) else list(filter(wanted, names))

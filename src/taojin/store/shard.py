@@ -40,7 +40,7 @@ class Shard:
         self.stages = list(stages)
         """The stages passed so far, from ingest. Appending one advances the shard."""
         self._documents: pa.Table | None = None
-        self._applied = 0
+        self._applied, self._reader = 0, object()
         self._held: dict[Path, pa.Table] = {}
 
     def documents(self) -> pa.Table:
@@ -61,7 +61,7 @@ class Shard:
     def _read(self, path: Path, wanted: Callable[[str], bool] = lambda _: True) -> pa.Table:
         if (table := self._held.get(path)) is not None:
             return table.select(list(filter(wanted, table.column_names)))
-        return read_table(path, wanted, self._rows)
+        return read_table(path, wanted, self._rows, self._reader)
 
     def only(self, rows: Array) -> "Shard":
         """The same shard with just these rows, which is much quicker to read."""
@@ -83,7 +83,7 @@ class Shard:
         rows = np.arange(len(documents or ()))
         for stage in stages:
             verdicts = self.verdicts(stage)
-            content = self._read(self.folder.measured(stage, self.index), is_record)
+            content = self.columns(stage, is_record)
             if documents is None:
                 documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
                 documents, rows = (
@@ -102,6 +102,10 @@ class Shard:
     def measured(self, stage: str, *names: str) -> pa.Table:
         """Those columns of a stage's measurements; by default, all but the documents' own."""
         wanted = names.__contains__ if names else lambda name: name == "row" or not is_record(name)
+        return self.columns(stage, wanted)
+
+    def columns(self, stage: str, wanted: Callable[[str], bool]) -> pa.Table:
+        """Those of a stage's measurements whose names are `wanted`."""
         return self._read(self.folder.measured(stage, self.index), wanted)
 
     def rewritten(self, stage: str) -> Array:
@@ -119,8 +123,8 @@ class Shard:
 
     def signals(self, stage: str) -> pa.Table:
         """`row`, the verdict and the signals of each document that reached `stage`."""
-        table = read_table(self.folder.verdicts(stage, self.index), lambda name: not is_content(name), self._rows)
-        measured = self._read(self.folder.measured(stage, self.index), is_signal)
+        table = self._read(self.folder.verdicts(stage, self.index), lambda name: not is_content(name))
+        measured = self.columns(stage, is_signal)
         for name in measured.column_names:
             table = table.append_column(name, measured[name])
         return table

@@ -9,7 +9,6 @@ from taojin.stages.section import flatten
 from taojin.stages.sources import NamedSource, Sources, is_named
 from taojin.store.documents import FIELD
 from taojin.store.fields import to_values
-from taojin.store.parquet import read_table
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
@@ -22,7 +21,7 @@ def name_records(shard: Shard, sources: Sources) -> dict[str, pa.Array]:
         for path, _ in flatten(source.where or {})
         for key in _heads(path)
     }
-    table = read_table(shard.folder.measured("ingest", shard.index), lambda n: n == "source" or canonical(n) in wanted)
+    table = shard.columns("ingest", lambda name: name == "source" or canonical(name) in wanted)
     chosen = np.full(len(table), -1)
     for number, source in enumerate(sources.values()):
         chosen[(chosen < 0) & _matches(table, source)] = number
