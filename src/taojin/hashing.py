@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
+_BLOCK_BYTES = 1 << 16
 
 
 def hash_values(*values: object) -> str:
@@ -20,8 +21,11 @@ def hash_values(*values: object) -> str:
 
 def hash_file(path: Path) -> str:
     """The same digest that `sha256sum` prints."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()
+    with path.open("rb") as file:  # hashlib.file_digest takes longer to make its buffer than to hash a small file
+        while block := file.read(_BLOCK_BYTES):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def hash_source(paths: Iterable[Path]) -> str:

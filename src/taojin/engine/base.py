@@ -27,7 +27,11 @@ class Engine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        pass
+        self.halt()
+
+    def halt(self) -> None:
+        """End every task, so that none writes to a folder after its lock is given up. The engine can be used again."""
+        raise NotImplementedError
 
     def require(self, check: Callable[[], None]) -> None:
         """Have each worker on another machine pass `check` before its first task."""

@@ -15,6 +15,7 @@ from ray import exceptions
 from taojin.engine.base import Engine, Task, timed
 from taojin.errors import TaojinError
 
+_CANCEL_SECONDS = 30
 _PASSED_ON = ("DVC_ROOT",)  # credentials are not: each node has its own
 
 
@@ -23,20 +24,27 @@ class Cluster(Engine):
 
     def __init__(self, workers: int | None = None, progress: TextIO | None = None) -> None:
         super().__init__(progress)
-        self._wanted, self._check = workers, b""
+        self._wanted, self._check, self._running = workers, b"", set[Any]()
         self._task = ray.remote(num_cpus=1, max_retries=5, scheduling_strategy="SPREAD")(_run)
         self._is_our_connection = not ray.is_initialized()
         if self._is_our_connection:
             _connect()
 
     def __exit__(self, *_: object) -> None:
+        self.halt()
         if self._is_our_connection:
             ray.shutdown()
+
+    def halt(self) -> None:
+        for handle in self._running:
+            ray.cancel(handle, force=True)
+        ray.wait(list(self._running), num_returns=len(self._running), timeout=_CANCEL_SECONDS)
+        self._running.clear()
 
     @property
     def workers(self) -> int:  # type: ignore[override]
         """Nodes come and go."""
-        return self._wanted or max(int(_cores()), 1)
+        return self._wanted or max(int(ray.cluster_resources().get("CPU", 0)), 1)
 
     def require(self, check: Callable[[], None]) -> None:
         variables = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
@@ -44,11 +52,14 @@ class Cluster(Engine):
 
     def _submit(self, function: Callable[[Task], Any], task: Task) -> Any:
         # Ray's own serialiser would hand the worker read-only arrays, for which numba compiles every kernel again.
-        return self._task.remote(self._check, pickle.dumps((function, task)))
+        self._running.add(handle := self._task.remote(self._check, pickle.dumps((function, task))))
+        return handle
 
     def _wait(self, handle: Any) -> tuple[Any, float]:
         try:
-            return pickle.loads(ray.get(handle))
+            result = ray.get(handle)
+            self._running.remove(handle)
+            return pickle.loads(result)
         except exceptions.RayTaskError as error:
             raise error.cause from None
         except exceptions.RayError as error:
@@ -64,10 +75,6 @@ def _connect() -> None:
         ray.init(address="auto", log_to_driver=False, logging_level=logging.ERROR)
     except ConnectionError:
         raise TaojinError("No Ray cluster answers. Run taojin on one of its nodes, or set RAY_ADDRESS.") from None
-
-
-def _cores() -> float:
-    return ray.cluster_resources().get("CPU", 0)
 
 
 def _run(check: bytes, work: bytes) -> bytes:

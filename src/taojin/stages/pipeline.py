@@ -1,14 +1,16 @@
 """The stages in their order, and the one function that runs them for every interface."""
 
 import copy
-from collections.abc import Collection, Iterator
+import functools
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from taojin.engine.machine import usable_memory
 from taojin.errors import TaojinError, explaining_storage
-from taojin.paths import is_url
+from taojin.paths import is_remote, is_url
 from taojin.stages import sharded
 from taojin.stages.base import CorpusStage, ShardStage, Stage
 from taojin.stages.decontaminate.stage import Decontaminate
@@ -85,7 +87,10 @@ def running_stages(
         with job.folder.locked():
             while planned and (current := _current(job.folder, planned[0][1])):
                 after, planned = current, planned[1:]
-            _run(_prepared(job, planned, params), planned, after)
+            try:
+                _run(_prepared(job, planned, params), planned, after)
+            finally:
+                job.engine.halt()
             yield
 
 
@@ -129,9 +134,20 @@ def _refuse_own_output(folder: RunFolder, stage: Stage[Any]) -> None:
     ours = tuple(f"{(folder.root / name).resolve()}/" for name in OUTPUTS)
     assets = stage.assets() if isinstance(stage, ShardStage) else {}
     spared = {f"{(folder.stage(stage.name) / name).resolve()}/" for name in assets}
-    if any(path.startswith(ours) for path in {f"{path.resolve()}/" for path in stage.files().values()} - spared):
+    if any(path.startswith(ours) for path in set(_real_names(stage.files().values())) - spared):
         raise TaojinError(
             f"{stage.name} reads what this run would overwrite. Write to another folder than {folder.root}."
+        )
+
+
+def _real_names(paths: Iterable[Path]) -> Iterator[str]:
+    """Each folder is resolved once, because there may be very many files."""
+    resolve = functools.cache(lambda folder: folder.resolve())
+    for path in paths:
+        yield (
+            f"{path.resolve()}/"
+            if not is_remote(path) and path.is_symlink()
+            else f"{resolve(path.parent)}/{path.name}/"
         )
 
 

@@ -28,7 +28,7 @@ class Taken(Exception):
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     if is_remote(path):
-        with _leased(path):
+        with _leased(path.with_name("leases")):  # another name, so that a folder can be copied either way
             yield
         return
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from pydantic import BaseModel, ValidationError
 
@@ -62,19 +63,30 @@ class Stored(BaseModel):
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
-        if not path.exists():
-            return None
         try:
-            stored = json.loads(path.read_bytes())
-            if stored["format"] > FORMAT:
-                raise TaojinError(f"{path} was written by a newer taojin (format {stored['format']}). Upgrade taojin.")
-            return cls.model_validate(stored)
+            return cast(Self, _parse(cls, path.read_bytes()))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except _Newer as newer:
+            raise TaojinError(f"{path} was written by a newer taojin (format {newer}). Upgrade taojin.") from None
         except (ValueError, KeyError, TypeError, ValidationError):
             raise TaojinError(f"{path} is damaged. Delete it and run again.") from None
 
     def write(self, path: Path) -> None:
         with replacing(path) as partial:
             partial.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+class _Newer(Exception):
+    pass
+
+
+@lru_cache(maxsize=16)  # every version reads the manifests before it, which list every input file and shard
+def _parse(kind: type[Stored], text: bytes) -> Stored:
+    stored = json.loads(text)
+    if stored["format"] > FORMAT:
+        raise _Newer(stored["format"])
+    return kind.model_validate(stored)
 
 
 class StageManifest(Stored):
