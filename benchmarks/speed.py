@@ -20,6 +20,7 @@ from pathlib import Path
 
 import cleaning
 import interfaces
+import scale
 from bench import Bench
 
 PARTS = {
@@ -32,6 +33,8 @@ PARTS = {
         interfaces.interfaces,
         interfaces.workbench,
         interfaces.questions,
+        scale.sizing,
+        scale.shapes,
     )
 }
 
