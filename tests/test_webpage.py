@@ -15,12 +15,14 @@ from taojin.text.webpage.articles import choose_article
 from taojin.text.webpage.document import parse_page, visible_body
 from taojin.text.webpage.extract import Page, extract
 from taojin.text.webpage.forest import Forest, predict
-from taojin.text.webpage.layout import number_alike
-from taojin.text.webpage.other import extract_with_trafilatura
 from taojin.text.webpage.outline import read_outline
+from taojin.text.webpage.scanner import scan
 from taojin.text.webpage.selection import MAX_CLASSIFIED_BLOCKS
+from taojin.text.webpage.sums import number_alike
+from taojin.text.webpage.tags import TAGS
+from taojin.text.webpage.trafilatura import extract_with_trafilatura
 from taojin.text.webpage.tree import flatten
-from taojin.text.webpage.words import bit, groups_in
+from taojin.text.webpage.words import bit, code_points, groups_in
 
 CHINESE = [
     "河口镇的老渡口停用十二年后，上周重新开放。镇里用旧船板修好了候船的亭子，又在岸边补种了两百多棵柳树，傍晚来散步的人明显多了。",
@@ -213,7 +215,9 @@ def test_a_long_table_keeps_every_row(length: int) -> None:
 
 
 TAG_NAMES = "a b br div h1 li math nav noscript p pre script select svg table td template title tr ul body".split()
+TAG_NAMES += ["xmp", "a<b", "wbr"]
 PIECES = [form.format(tag) for tag in TAG_NAMES for form in ("<{}>", "</{}>", '<{} id="menu" hidden class>')]
+PIECES += ["<p =a b\"='>\"' c>", "&amp;&lt;&gt;&nbsp;&#13;&quot;", "\n\n", "<plaintext>"]
 soup = st.lists(
     st.sampled_from([*PIECES, "<!--", "-->", "<![CDATA[x]]>", "<?x?>", "\0", "\udfff", "<a>x</a>" * 4, *CHINESE])
     | st.text(max_size=5),
@@ -236,12 +240,20 @@ def test_bare_paragraphs_come_back(lines: list[str]) -> None:
 @given(soup)
 def test_the_flat_tree_is_the_parsers_tree(html: str) -> None:
     body = visible_body(parse_page(html))
+    body.normalize()
     nodes, tree = [body, *body.descendants], flatten(body)
     assert [nodes[parent] for parent in tree.parents[1:]] == [node.parent for node in nodes[1:]]
     for index, node in enumerate(nodes):
         own = "".join(map(chr, tree.characters[tree.offsets[index] : tree.offsets[index + 1]]))
         assert own == (f"{node.data}\0" if isinstance(node, Text) else "")
         assert isinstance(node, Element) or not tree.names[index]
+        assert not isinstance(node, Element) or tree.tags[index] == TAGS.get(node.tag, 0)
+
+
+@given(st.lists(st.sampled_from([*'<>/!?-="&; a\n', "<pre", " class", " id", "<!--", "-->"])).map("".join))
+def test_the_scanner_stays_in_bounds_on_any_markup(markup: str) -> None:
+    nodes = scan(code_points(markup))
+    assert max(nodes.classes[:, 1].max(initial=0), nodes.ids[:, 1].max(initial=0)) <= len(markup)
 
 
 @pytest.mark.parametrize(

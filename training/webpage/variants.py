@@ -19,6 +19,7 @@ def copy_nodes(row: dict[str, str]) -> list[Node]:
     """The nodes of a fresh copy of the page, in the order of its tree."""
     body = visible_body(parse_page(row["html"]))
     remove_menus(body)
+    body.normalize()
     return [body, *body.descendants]
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.webpage.features import Description, totals
+from taojin.text.webpage.features import Description
 from taojin.text.webpage.measures import ENDING, FULL_STOP, LINKED, PROSE, SIZE
 from taojin.text.webpage.outline import Outline
+from taojin.text.webpage.sums import totals
 
 MIN_SCORE = 0.38
 MIN_SUPPORTED_SCORE = 0.15  # for a block among kept ones, or marked up as they are

@@ -1,5 +1,6 @@
 """Cut a tree into blocks: a paragraph, a list item, a table row or a piece of code each."""
 
+import codecs
 from typing import NamedTuple
 
 import numpy as np
@@ -172,6 +173,6 @@ def cut_blocks(tree: Tree) -> Blocks:
 
 
 def block_texts(blocks: Blocks, chosen: Array | slice = slice(None)) -> list[str]:
-    text = str(blocks.characters.data, "utf-32-le")
-    starts, ends = blocks.offsets[:-1][chosen].tolist(), blocks.offsets[1:][chosen].tolist()
-    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+    characters, starts, ends = blocks.characters.data, blocks.offsets[:-1][chosen], blocks.offsets[1:][chosen]
+    spans = zip(starts.tolist(), ends.tolist(), strict=True)
+    return [codecs.utf_32_le_decode(characters[start:end])[0] for start, end in spans]

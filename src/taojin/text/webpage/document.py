@@ -18,7 +18,8 @@ _MENUS = ", ".join(
     f"{menu}:has(a):not(:has(h1, main, article, p + p, br + br))"
     for menu in ("nav", "footer", "ul[class*=menu]", "ul[class*=nav]", "div[class*=menu]")
 )
-_NOT_PLAIN = ["math", *NOT_TEXT]
+_RAW_CODE = ("xmp", "plaintext", "listing")  # as <pre>, they are written with their text escaped
+_NOT_PLAIN = ["math", *_RAW_CODE, *NOT_TEXT]
 _MAX_BARE_LINKS = 3
 _PARSER_DEPTH = 512
 _PROLOGUE = 1000  # characters within which a page declares itself as XHTML
@@ -98,7 +99,9 @@ def visible_body(document: Document) -> Element:
     if body is None:  # a frameset
         return Element("body")
     for element in list(body.iter_elements(_NOT_PLAIN)):
-        if element.tag not in ("math", "script", "style"):
+        if element.tag in _RAW_CODE:
+            element.tag = "pre"
+        elif element.tag not in ("math", "script", "style"):
             element.extract()
         elif formula := _formula(element):
             element.replace_with(Text(f"${formula.strip()}$"))

@@ -65,18 +65,3 @@ def lay_out(tree: Tree, blocks: Blocks) -> Layout:
             starts[LEVELS + index, block] = min(max(block + NEIGHBOURHOODS[index, 0], 0), count)
             ends[LEVELS + index, block] = min(max(block + NEIGHBOURHOODS[index, 1], 0), count)
     return Layout(firsts, lasts, wider, paths, containers, starts, ends)
-
-
-@kernel
-def number_alike(keys: Array) -> Array:
-    """For each key, the index of its first occurrence."""
-    slots = np.full(2 * len(keys) + 1, -1)
-    firsts = np.empty(len(keys), np.int64)
-    for index in range(len(keys)):
-        slot = (keys[index] * 0x2545F4914F6CDD1D >> 20) % len(slots)
-        while slots[slot] >= 0 and keys[slots[slot]] != keys[index]:
-            slot = (slot + 1) % len(slots)
-        if slots[slot] < 0:
-            slots[slot] = index
-        firsts[index] = slots[slot]
-    return firsts

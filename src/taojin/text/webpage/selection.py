@@ -4,8 +4,9 @@ import numpy as np
 
 from taojin.text.compiled import Array, kernel
 from taojin.text.webpage.articles import choose_article, choose_brief
-from taojin.text.webpage.features import Description, describe, describe_scores, is_out_of_sight
+from taojin.text.webpage.features import Description, describe, describe_scores
 from taojin.text.webpage.forest import load_forests, predict
+from taojin.text.webpage.marks import is_out_of_sight
 from taojin.text.webpage.measures import ENDING, FULL_STOP, LINKED, SIZE
 from taojin.text.webpage.outline import Outline
 from taojin.text.webpage.tags import ROW, TAGS
@@ -30,7 +31,7 @@ def score_blocks(page: Description) -> Array:
 
 def _without_spare_copies(page: Description, kept: Array) -> Array:
     """Some pages hold their text twice: on show, and hidden for another screen size or for crawlers."""
-    is_unseen = is_out_of_sight(page)
+    is_unseen = is_out_of_sight(page.marks)
     if not (kept & is_unseen).any():
         return kept
     is_shown = np.bincount(page.copies, kept & ~is_unseen) > 0

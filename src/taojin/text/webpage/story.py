@@ -3,8 +3,9 @@
 import numpy as np
 
 from taojin.text.compiled import Array, kernel
-from taojin.text.webpage.layout import LEVELS, Layout, number_alike
+from taojin.text.webpage.layout import LEVELS, Layout
 from taojin.text.webpage.measures import HEADING, IN_SUMMARY, IN_TITLE, LINKED, OF_TITLE, PROSE, SIZE
+from taojin.text.webpage.sums import number_alike
 from taojin.text.webpage.tags import HEADLINE
 from taojin.text.webpage.tree import Tree
 

@@ -43,6 +43,8 @@ BREAK, HEADLINE, SUBHEADING, CELL, ROW = (TAGS[tag] for tag in ("br", "h1", "h3"
 TABLE, PREFORMATTED = TAGS["table"], TAGS["pre"]
 FIRST_BLOCK = BREAK  # every tag from here on starts a new line
 
+VOID = "area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr".split()
+
 # Their content is never text for a reader. `rt` and `rp` are pronunciation notes, which would split a word.
 NOT_TEXT = (
     "script style template svg canvas iframe noframes noembed audio video select datalist textarea title rt rp "

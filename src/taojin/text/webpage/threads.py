@@ -10,15 +10,13 @@ from taojin.text.compiled import Array
 from taojin.text.webpage.features import Description
 from taojin.text.webpage.measures import DIGITS, HEADING, LINKED
 from taojin.text.webpage.outline import Outline
-from taojin.text.webpage.words import GROUPS
+from taojin.text.webpage.words import place
 
 MIN_SCORE = 0.25
 MIN_BODY_SCORE = 0.08
 MIN_SIZE = 20
 MAX_LABEL_SIZE = 100
-_AROUND_POSTS = [
-    list(GROUPS["names"]).index(group) for group in "undisplayed trail byline signature teaser controls".split()
-]
+_AROUND_POSTS = [place("names", group) for group in "undisplayed trail byline signature teaser controls".split()]
 
 
 def _looks_written(outline: Outline, page: Description) -> Array:

@@ -10,6 +10,7 @@ import numpy as np
 from taojin.text.compiled import Array, inline, kernel
 
 GROUPS: dict[str, dict[str, str]] = tomllib.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
+_REACH = 1000  # characters
 _LAST = 0xFFFF  # no listed word has a character from here on
 
 
@@ -24,8 +25,12 @@ def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
+def place(section: str, group: str) -> int:
+    return list(GROUPS[section]).index(group)
+
+
 def bit(section: str, group: str) -> int:
-    return 1 << list(GROUPS[section]).index(group)
+    return 1 << place(section, group)
 
 
 @functools.cache
@@ -78,10 +83,9 @@ def find_groups(characters: Array, starts: Array, ends: Array, words: Trie) -> A
     return found
 
 
-def groups_in(strings: list[str], section: str, reach: int = 1000) -> Array:
-    """The groups in the first `reach` characters of each string."""
+def groups_in(strings: list[str], section: str) -> Array:
+    """The groups near the start of each string."""
     sizes = np.fromiter(map(len, strings), np.int64, len(strings))
     ends = sizes.cumsum()
     starts = ends - sizes
-    # A writable copy, or numba would compile the kernel a second time for read-only arrays.
-    return find_groups(code_points("".join(strings)).copy(), starts, np.minimum(ends, starts + reach), trie(section))
+    return find_groups(code_points("".join(strings)), starts, np.minimum(ends, starts + _REACH), trie(section))
