@@ -108,11 +108,12 @@ def test_columns_with_one_name_are_all_kept():
     ("reader", "text", "count"),
     [
         (read_delimited, "text,note\n" + 'a","b\n' * 40_000, 40_000),
+        (read_json, '{"text":' + "\n" * 99_000 + "#", 2),
         (xml.read_xml, "<d><text>a</text></d>" + "<?" * 200_000, 1),
         (xml.read_xml, "<d><text>a</text></d>" + "<!DOCTYPE[" * 100_000, 1),
         (xml.read_xml, "<d>" + "<a/><text>a</text>" * 30_000 + "</d>", 30_000),
     ],
-    ids=["open quotes", "open instructions", "open declarations", "siblings"],
+    ids=["open quotes", "blank lines", "open instructions", "open declarations", "siblings"],
 )
 def test_input_that_would_take_minutes_if_time_were_quadratic(reader, text, count):
     assert len(records(reader, text)) == count

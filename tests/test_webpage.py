@@ -202,6 +202,13 @@ def test_deep_nesting_keeps_the_text(opening: str) -> None:
     assert extract(opening * 100_000 + CHINESE[0] + "<script>hidden()</script>").text == CHINESE[0]
 
 
+@pytest.mark.parametrize("opening", ["<div>", "<font id={}>", "<x{}>"])
+def test_the_parser_is_spared_the_nesting_that_makes_it_quadratic(opening: str) -> None:
+    html = "".join(map(opening.format, range(30_000))) + paragraphs(CHINESE)
+    assert len(list(parse_page(html).select(":not(br)"))) < 600
+    assert extract(html).text.split("\n") == CHINESE
+
+
 def test_an_unclosed_menu_does_not_take_the_article() -> None:
     page = f"<nav><ul>{links('|'.join(['栏目'] * 40))}</ul><div class=content>{paragraphs(CHINESE)}</div>"
     assert extract(page).text.split("\n") == CHINESE

@@ -6,6 +6,7 @@ from itertools import islice
 from turbohtml import Document, Element, Text, parse
 
 from taojin.text.superscripts import raised
+from taojin.text.webpage.nesting import PARSER_DEPTH, shallow
 from taojin.text.webpage.tags import NOT_TEXT
 
 _TAG = re.compile(r"<[a-zA-Z!/?]")
@@ -21,7 +22,6 @@ _MENUS = ", ".join(
 _RAW_CODE = ("xmp", "plaintext", "listing")  # as <pre>, they are written with their text escaped
 _NOT_PLAIN = ["math", *_RAW_CODE, *NOT_TEXT]
 _MAX_BARE_LINKS = 3
-_PARSER_DEPTH = 512
 _PROLOGUE = 1000  # characters within which a page declares itself as XHTML
 
 
@@ -32,6 +32,7 @@ def _parse(html: str) -> Document:
 def parse_page(html: str) -> Document:
     if not _TAG.search(html):
         return _parse(html.replace("\n", "<br>"))  # plain text: its lines are its paragraphs
+    html = shallow(html)
     if not _XHTML.search(html, 0, _PROLOGUE) and (document := _parse(html)).select_one("body:not(:empty)"):
         return document
     return _parse(_SELF_CLOSED.sub("", html))
@@ -90,7 +91,7 @@ def _spilled_source(element: Element) -> Text | None:
     if len(element) or "src" in element.attrs:
         return None
     after = element.next_sibling
-    return after if isinstance(after, Text) and len(list(element.ancestors)) >= _PARSER_DEPTH else None
+    return after if isinstance(after, Text) and len(list(element.ancestors)) >= PARSER_DEPTH else None
 
 
 def visible_body(document: Document) -> Element:

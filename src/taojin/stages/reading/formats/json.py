@@ -23,7 +23,7 @@ _PADDING = (
     " \t\r\n\0\x1a\N{BYTE ORDER MARK}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"  # as joined files and editors leave
 )
 _PREAMBLE = re.compile(rb"\A(?:\s*(?:```|//|#)[^\n]*\n)*")  # a pasted code fence, or a comment
-_SPANS_LINES = re.compile(rb'\s*(?:\[\s*[{"\]]|\{\s*[\r\n]|\{[^\n]*[^}\s]\s*\n\s+["{]|\{[^\n]*\[\s*\n)')
+_SPANS_LINES = re.compile(rb'\s*(?:\[\s*[{"\]]|\{\s*[\r\n]|\{[^\n]*[^}\s][^\S\n]*+\n\s++["{]|\{[^\n]*\[\s*\n)')
 
 
 def read_json(source: Source) -> Iterator[Piece]:
