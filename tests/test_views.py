@@ -8,7 +8,7 @@ from helpers import random_han, rows
 
 import taojin
 from taojin.analysis import cards, duplicates, notices, shards
-from taojin.analysis.profile import profile
+from taojin.analysis.profile import Profile
 from taojin.analysis.report import write_report
 from taojin.analysis.summary import summary
 from taojin.analysis.views import base
@@ -46,10 +46,10 @@ def test_the_copy_that_only_just_went_comes_first_with_its_difference_marked(run
 
 
 def test_the_profile_agrees_with_the_ledger(run):
-    counted, ledger = profile(run.version("dedup")), rows(run, "ledger")
-    assert counted.before["content_type"] == Counter(row["content_type"] for row in ledger)
-    assert counted.after["source"] == Counter(row["source"] for row in ledger if row["status"] == "kept")
-    assert (counted.lengths_before.sum(), counted.lengths_after.sum()) == (40, 38)
+    counted, ledger = Profile(run.version("dedup")), rows(run, "ledger")
+    assert counted.content_types.before == Counter(row["content_type"] for row in ledger)
+    assert counted.files.after == Counter(row["source"] for row in ledger if row["status"] == "kept")
+    assert (counted.lengths.before.sum(), counted.lengths.after.sum()) == (40, 38)
 
 
 def test_no_view_reads_every_shard(run, monkeypatch):

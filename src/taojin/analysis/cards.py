@@ -38,6 +38,8 @@ class Card(NamedTuple):
 def reasons(steps: Iterable[Step]) -> list[Reason]:
     rows = []
     for step in steps:
+        if step.counts.kept == step.counts.documents_in:
+            continue
         stage = rebuild(step)
         # The general limits come last, so that theirs is the bound shown unless only a named source has the rule.
         limits = {

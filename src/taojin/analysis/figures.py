@@ -9,20 +9,22 @@ from typing import Any
 import matplotlib
 import pylopdf_fonts_zh_cn
 from matplotlib import font_manager
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubplotParams
 
 from taojin.text.excerpt import excerpt
 
 GOLD, GREY, RED, INK = "#c8921a", "#c5c9d0", "#b8402f", "#3a3f47"
-_WIDTH = 10
+_WIDTH, _BOTTOM = 10, 0.45
+_LETTER_INCHES = 0.08
 
 
 class Picture:
-    """A figure that is drawn when it is asked for, as PNG for a notebook or as SVG for a page."""
+    """A figure that is drawn when it is asked for."""
 
-    def __init__(self, draw: Callable[[Figure], object], height: float, arrange: bool = True) -> None:
-        """Without `arrange`, `draw` sets its own margins, which takes half the time."""
-        self._draw, self._height, self._arrange = draw, height, arrange
+    def __init__(self, draw: Callable[[Figure], object], height: float, left: float = 0.7, top: float = 0.3) -> None:
+        """In inches. The margins are given, because matplotlib would draw everything twice to find them."""
+        self._draw, self._height = draw, height
+        self._margins = {"left": left / _WIDTH, "right": 0.98, "top": 1 - top / height, "bottom": _BOTTOM / height}
 
     def __repr__(self) -> str:
         return "<figure>"
@@ -33,7 +35,7 @@ class Picture:
     def render(self, kind: str) -> bytes:
         out = io.BytesIO()
         with _style():
-            figure = Figure((_WIDTH, self._height), dpi=130, layout="constrained" if self._arrange else None)
+            figure = Figure((_WIDTH, self._height), dpi=130, subplotpars=SubplotParams(**self._margins))
             self._draw(figure)
             figure.savefig(out, format=kind, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
         return out.getvalue()
@@ -69,16 +71,20 @@ def _style() -> Iterator[None]:
 def bars(counts: Mapping[str, int], unit: str, most: int = 15) -> Picture:
     """The `most` largest counts. Their labels may come from the corpus, as file names do."""
     ranked = sorted(counts.items(), key=lambda item: -item[1])
-    shown = ranked[:most] + [(f"{len(ranked) - most:,} others", sum(n for _, n in ranked[most:]))] * (
-        len(ranked) > most
-    )
+    shown = [(excerpt(label, 40), count) for label, count in ranked[:most]]
+    if rest := ranked[most:]:
+        shown.append((f"{len(rest):,} others", sum(count for _, count in rest)))
+    letters = max((sum(2 - char.isascii() for char in label) for label, _ in shown), default=0)
 
     def draw(figure: Figure) -> None:
         axes = figure.add_subplot()
         drawn = axes.barh(range(len(shown)), [count for _, count in shown], color=GOLD, height=0.7)
         axes.bar_label(drawn, [f"{count:,}" for _, count in shown], padding=3)
-        axes.set_yticks(range(len(shown)), [excerpt(label, 50) for label, _ in shown])
+        axes.set_yticks(range(len(shown)), [label for label, _ in shown])
         axes.set(xlabel=unit, xticks=[], xlim=(0, 1.1 * max([1, *(count for _, count in shown)])))
         axes.invert_yaxis()
+        if not shown:
+            axes.set_axis_off()
+            figure.text(0.01, 0.5, f"None ({unit}).")
 
-    return Picture(draw, 0.7 + 0.27 * len(shown))
+    return Picture(draw, 0.7 + 0.27 * len(shown), left=0.3 + _LETTER_INCHES * letters, top=0.05)

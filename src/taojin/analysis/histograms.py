@@ -1,7 +1,6 @@
 """Grids of small histograms, each with its limits drawn on it.
 
-A notebook has dozens. So the margins are fixed and logarithms are taken here: matplotlib's own layout and log
-scales would take three times as long.
+A notebook has dozens. So logarithms are taken here: matplotlib's log scales are slow to find their ticks.
 """
 
 import math
@@ -36,7 +35,7 @@ class Histogram(NamedTuple):
 def distributions(signals: pa.Table, limits: Sequence[Limit]) -> Picture:
     """The histogram behind each limit, with the documents beyond it in red."""
     if not limits:
-        return Picture(lambda figure: figure.text(0.01, 0.5, "No limit is switched on."), 0.4, arrange=False)
+        return Picture(lambda figure: figure.text(0.01, 0.5, "No limit is switched on."), 0.8)
     return histograms([_behind(limit, signals[limit.signal].drop_null().to_numpy()) for limit in limits], columns=3)
 
 
@@ -55,13 +54,12 @@ def histograms(panels: Sequence[Histogram], columns: int) -> Picture:
     rows = math.ceil(len(panels) / columns) or 1
 
     def draw(figure: Figure) -> None:
-        margins = {"left": 0.07, "right": 0.98, "bottom": 0.17 / rows, "top": 1 - 0.25 / rows}
-        grid = figure.add_gridspec(rows, columns, wspace=0.25, hspace=0.72, **margins)
+        grid = figure.add_gridspec(rows, columns, wspace=0.25, hspace=0.72)
         for place, panel in enumerate(panels):
             _draw(figure.add_subplot(grid[place]), panel)
         figure.supylabel("documents", x=0.01, size=9)
 
-    return Picture(draw, _ROW_INCHES * rows, arrange=False)
+    return Picture(draw, 0.2 + _ROW_INCHES * rows, top=0.5)
 
 
 def _draw(axes: Axes, panel: Histogram) -> None:

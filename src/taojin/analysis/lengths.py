@@ -1,6 +1,5 @@
 """Document lengths on a log scale. The chart is plain SVG, which spares the report the import of matplotlib."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -24,13 +23,22 @@ def length_counts(chars: Array) -> Array:
     return np.histogram(np.maximum(chars, 1), LENGTH_EDGES)[0]
 
 
-def chart(counts: Mapping[str, Array]) -> Chart:
-    """Over the whole decades that hold any document."""
-    used = np.flatnonzero(np.any(list(counts.values()), axis=0)) // BINS_PER_DECADE
-    low, high = (int(used[0]), int(used[-1]) + 1) if len(used) else (0, 1)
-    first, last = low * BINS_PER_DECADE, high * BINS_PER_DECADE
-    series = {name: heights[first:last].tolist() for name, heights in counts.items()}
-    marks = [step * 10**power for power in range(low, high) for step in (1, 3)] + [10**high]
-    ticks = [(float(np.log10(mark) - low) * BINS_PER_DECADE, mark) for mark in marks]
-    edges = np.ceil(LENGTH_EDGES[first : last + 1].round(6)).astype(int).tolist()
-    return Chart(series, edges, ticks, max(1, *map(max, series.values())))
+class Lengths(NamedTuple):
+    """Documents per bin."""
+
+    before: Array
+    after: Array
+
+    def used_bins(self) -> range:
+        used = np.flatnonzero(self.before + self.after)
+        return range(used[0], used[-1] + 1) if len(used) else range(1)
+
+    def chart(self) -> Chart:
+        """Over the whole decades that hold any document."""
+        low, high = self.used_bins()[0] // BINS_PER_DECADE, self.used_bins()[-1] // BINS_PER_DECADE + 1
+        first, last = low * BINS_PER_DECADE, high * BINS_PER_DECADE
+        series = {name: heights[first:last].tolist() for name, heights in self._asdict().items()}
+        marks = [step * 10**power for power in range(low, high) for step in (1, 3)] + [10**high]
+        ticks = [(float(np.log10(mark) - low) * BINS_PER_DECADE, mark) for mark in marks]
+        edges = np.ceil(LENGTH_EDGES[first : last + 1].round(6)).astype(int).tolist()
+        return Chart(series, edges, ticks, max(1, *map(max, series.values())))

@@ -11,7 +11,7 @@ from taojin.analysis.measures.plots import write_plots
 from taojin.analysis.measures.results import measures
 from taojin.analysis.notices import warnings
 from taojin.analysis.privacy import hides_names, shown_as
-from taojin.analysis.profile import Profile, profile
+from taojin.analysis.profile import Profile
 from taojin.analysis.signals import sum_signals
 from taojin.analysis.wording import LANGUAGES, written_in
 from taojin.paths import replacing
@@ -23,7 +23,7 @@ from taojin.store.run import Run
 
 def write_report(run: Run, params: ReportParams, path: Path, plots: Path | None = None) -> Profile:
     """Write the page, and the tables for DVC's plots if there is a folder for them. Return what was counted."""
-    counted = profile(run.version(run.stages[-1]))
+    counted = Profile(run.version(run.stages[-1]))
     with shown_as(run), replacing(path) as partial:
         partial.write_text(_page(run, params, counted, plots), encoding="utf-8")
     return counted
@@ -33,7 +33,7 @@ def _page(run: Run, params: ReportParams, counted: Profile, plots: Path | None) 
     steps, versions = run.manifest.steps[:-1], [run.version(stage) for stage in run.stages]
     measured = measures(run, params, counted)
     if plots:
-        write_plots(run, counted, measured, plots)
+        write_plots(run, counted.lengths, measured, plots)
     findings = {
         "run": run,
         "total": run.counts,

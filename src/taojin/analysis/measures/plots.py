@@ -5,21 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
-from taojin.analysis.lengths import LENGTH_EDGES
+from taojin.analysis.lengths import LENGTH_EDGES, Lengths
 from taojin.analysis.measures.results import Measures
-from taojin.analysis.profile import Profile
 from taojin.paths import replacing
 from taojin.store.run import Run
 
 
-def write_plots(run: Run, counted: Profile, measured: Measures, folder: Path) -> None:
+def write_plots(run: Run, lengths: Lengths, measured: Measures, folder: Path) -> None:
     # Numbered, because DVC sorts bars by name.
     passed = [("input", run.counts.documents_in), *((s.stage, s.counts.kept) for s in run.manifest.steps[:-1])]
     _write(folder / "funnel.csv", "stage,documents", [(f"{i:02} {name}", n) for i, (name, n) in enumerate(passed)])
 
-    used = np.flatnonzero(counted.lengths_before + counted.lengths_after)
-    bins = range(used[0], used[-1] + 1) if len(used) else [0]
-    rows = [(f"{np.log10(LENGTH_EDGES[i]):.3f}", counted.lengths_before[i], counted.lengths_after[i]) for i in bins]
+    rows = [(f"{np.log10(LENGTH_EDGES[i]):.3f}", lengths.before[i], lengths.after[i]) for i in lengths.used_bins()]
     _write(folder / "lengths.csv", "log10_chars,before,after", rows)
 
     before, after = measured.before.values, measured.after.values

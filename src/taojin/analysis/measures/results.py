@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from taojin.analysis.measures import statistics
 from taojin.analysis.measures.definitions import DEFINITIONS, Definition
 from taojin.analysis.measures.sampling import Drawn, between, chosen_shards, draw_corpus, draw_input
-from taojin.analysis.profile import Profile, profile
+from taojin.analysis.profile import Profile
 from taojin.errors import TaojinError
 from taojin.hashing import PACKAGE, hash_source
 from taojin.stages.export.params import ReportParams
@@ -59,7 +59,7 @@ def measures(run: Run, params: ReportParams | None = None, counted: Profile | No
         stored = Measures.read(path)
         if stored and stored.code == code and (params is None or stored.settings == _settings(params)):
             return stored
-    result = _measure(run, params or ReportParams(), counted or profile(run.version(run.stages[-1])), code)
+    result = _measure(run, params or ReportParams(), counted or Profile(run.version(run.stages[-1])), code)
     with contextlib.suppress(OSError):  # somebody else's run can be compared too
         result.write(path)
     return result
@@ -81,10 +81,10 @@ def _measure(run: Run, params: ReportParams, counted: Profile, code: str) -> Mea
     tokens = [side.tokens(params.sample_tokens) for side in drawn]
     size = min(params.sample_tokens, min(filter(None, (len(own.values) for own in tokens)), default=0))
     sides = []
-    for own, sample, step, whole in zip(drawn, tokens, (0, -2), (counted.before, counted.after), strict=True):
+    for own, sample, step, languages in zip(drawn, tokens, (0, -2), counted.languages, strict=True):
         stage, counts = run.manifest.steps[step].stage, run.manifest.steps[step].counts
         values = _of_text(own, between(sample, 0, size)) | _of_lengths(shards, stage, counts)
-        sides.append(_side(values, whole["language"]))
+        sides.append(_side(values, languages))
     if "dedup" in run.stages and (checked := run.version("dedup").counts).documents_in:
         sides[0].values |= _rounded({"duplicate_rate": checked.dropped.total() / checked.documents_in})
         sides[1].values |= {"duplicate_rate": 0.0} if checked.kept else {}

@@ -9,7 +9,7 @@ from taojin.analysis import cards, figures
 from taojin.analysis.figures import Picture
 from taojin.analysis.histograms import distributions
 from taojin.analysis.html import Html
-from taojin.analysis.profile import Profile, profile
+from taojin.analysis.profile import Profile
 from taojin.analysis.shards import COUNTED, SAMPLED
 from taojin.analysis.signals import sample_signals
 from taojin.stages.base import Stage
@@ -27,7 +27,7 @@ class View:
 
     @cached_property
     def _profile(self) -> Profile:
-        return profile(self.version)
+        return Profile(self.version)
 
     @cached_property
     def _stage(self) -> Stage[Any]:
@@ -49,16 +49,16 @@ class View:
         return distributions(self._signals, self._stage.limits())
 
     def lengths(self) -> Html:
-        return Html("lengths", self._profile.lengths())
+        return Html("lengths", self._profile.lengths.chart())
 
     def sources(self) -> Picture:
-        return figures.bars(self._profile.before["source"], "records")
+        return figures.bars(self._profile.files.before, "records")
 
     def languages(self) -> Html:
-        return Html("before_after", "Language", self._profile.before["language"], self._profile.after["language"])
+        return Html("before_after", "Language", *self._profile.languages)
 
     def content_types(self) -> Html:
-        return Html("before_after", "Type", self._profile.before["content_type"], self._profile.after["content_type"])
+        return Html("before_after", "Type", *self._profile.content_types)
 
     def dropped(self, count: int = 3) -> Html:
         return Html("groups", cards.dropped(self.version, count))

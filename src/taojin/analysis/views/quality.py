@@ -23,7 +23,7 @@ from taojin.store.parquet import column
 from taojin.store.shard import kept
 from taojin.text.compiled import Array
 
-FAR = 3.5  # the z-score beyond which Iglewicz and Hoaglin call a value an outlier
+_FAR = 3.5  # the z-score beyond which Iglewicz and Hoaglin call a value an outlier
 _OPINIONS = ("classifier_score", "relative_perplexity", "order_gain")
 _SIGNALS = (
     "quality_score",
@@ -67,6 +67,7 @@ class QualityView(View):
         stays = kept(shown)
 
         def paint(figure: Figure) -> None:
+            figure.subplots_adjust(wspace=0.3)
             for place, pair in enumerate(pairs, 1):
                 axes, names = figure.add_subplot(1, 3, place), [_OPINIONS[at] for at in pair]
                 x, y = (shown[name].to_numpy() for name in names)
@@ -96,19 +97,26 @@ class QualityView(View):
         return Html("groups", self._cards(outvoted, count, *_OPINIONS))
 
     def outliers(self, count: int = 2) -> Html:
-        groups: dict[str, list[cards.Card]] = {}
-        for name in ("length_z", "diversity_z"):
-            groups |= self._beyond(name, "greater", FAR, count) | self._beyond(name, "less", -FAR, count)
-        return Html("groups", groups)
+        sides = ("greater", _FAR), ("less", -_FAR)
+        return self._beyond(count, *((name, *side) for name in ("length_z", "diversity_z") for side in sides))
 
     def machine(self, count: int = 3) -> Html:
-        return Html("groups", self._beyond("machine_score", "greater", FLAG, count))
+        return self._beyond(count, ("machine_score", "greater", FLAG))
 
-    def _beyond(self, name: str, side: str, level: float, count: int) -> dict[str, list[cards.Card]]:
-        test = getattr(pc, side)
-        share = pc.mean(test(self._signals[name], level)).as_py() or 0
-        title = f"{name} {side} than {level:g}: {share:.1%} of those scored"
-        return self._cards(lambda signals: {title: test(signals[name], level)}, count, name)
+    def _beyond(self, count: int, *tests: tuple[str, str, float]) -> Html:
+        """A group for each signal, side and level."""
+
+        def masks(signals: pa.Table) -> list[pa.ChunkedArray]:
+            return [getattr(pc, side)(signals[name], level) for name, side, level in tests]
+
+        titles = [
+            f"{name} {side} than {level:g}: {pc.mean(mask).as_py() or 0:.1%} of those scored"
+            for (name, side, level), mask in zip(tests, masks(self._signals), strict=True)
+        ]
+        names = dict.fromkeys(name for name, *_ in tests)
+        return Html(
+            "groups", self._cards(lambda signals: dict(zip(titles, masks(signals), strict=True)), count, *names)
+        )
 
     def _cards(self, grouping: Grouping, count: int, *signals: str) -> dict[str, list[cards.Card]]:
         def note(values: dict[str, float | None]) -> str:
