@@ -2,11 +2,17 @@
 
 import contextlib
 import re
+from collections import Counter
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
-from taojin.analysis.examples import Example, Grouping, by_value, draw, draw_groups, texts_by_id
-from taojin.analysis.shards import counted, sampled, with_drops
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from taojin.analysis.examples import Example, by_value, draw, draw_groups, texts_by_id
+from taojin.analysis.shards import counted, sampled, with_drops, with_examples
+from taojin.analysis.signals import sums_in
 from taojin.analysis.wording import Phrase
 from taojin.errors import TaojinError
 from taojin.stages.dedup.earlier import earlier_folder
@@ -84,8 +90,14 @@ def kept(version: Version, count: int, seed: int = 0) -> list[Card]:
     return [_card(example, "", (example.after, 0)) for example in drawn]
 
 
-def edits(version: Version, grouping: Grouping, count: int) -> dict[str, list[Card]]:
-    return {name: list(map(_edit_card, own)) for name, own in draw_groups(sampled(version), grouping, count).items()}
+def edits(version: Version, prefix: str, totals: Counter[str], count: int) -> dict[str, list[Card]]:
+    """Kept documents for each kind of edit. `totals` is what `sum_signals` gives for `prefix`."""
+
+    def by_kind(signals: pa.Table) -> dict[str, pa.ChunkedArray]:
+        return {kind: pc.and_(signals["reason"].is_null(), signals[prefix + kind].cast(pa.bool_())) for kind in totals}
+
+    drawn = draw_groups(with_examples(version, totals, count, partial(sums_in, prefix=prefix)), by_kind, count)
+    return {kind: list(map(_edit_card, drawn[kind])) for kind, _ in totals.most_common() if kind in drawn}
 
 
 def _edit_card(example: Example) -> Card:

@@ -9,7 +9,7 @@ from typing import Any
 import matplotlib
 import pylopdf_fonts_zh_cn
 from matplotlib import font_manager
-from matplotlib.figure import Figure, SubplotParams
+from matplotlib.figure import Figure
 
 from taojin.text.excerpt import excerpt
 
@@ -35,7 +35,8 @@ class Picture:
     def render(self, kind: str) -> bytes:
         out = io.BytesIO()
         with _style():
-            figure = Figure((_WIDTH, self._height), dpi=130, subplotpars=SubplotParams(**self._margins))
+            figure = Figure((_WIDTH, self._height), dpi=130)
+            figure.subplots_adjust(**self._margins)
             self._draw(figure)
             figure.savefig(out, format=kind, metadata={"Date": None, "Creator": None} if kind == "svg" else None)
         return out.getvalue()

@@ -87,7 +87,9 @@ def _draw(axes: Axes, panel: Histogram) -> None:
 
 
 def _ticks(low: float, high: float) -> list[float]:
-    return [tick for tick in np.round(MaxNLocator(3).tick_values(low, high), 9) if low <= tick <= high]
+    return [
+        tick for tick in np.round(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high), 9) if low <= tick <= high
+    ]
 
 
 def _log_ticks(low: float, high: float) -> list[float]:

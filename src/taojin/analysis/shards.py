@@ -1,7 +1,7 @@
 """Which shards a view or the report reads. Their number has a bound, so a larger corpus takes no longer to show."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import pyarrow as pa
 
@@ -30,22 +30,26 @@ def sampled(version: Version) -> list[Shard]:
     return spread(version, SAMPLED)
 
 
-def with_drops(version: Version, count: int) -> list[Shard]:
-    """The sampled shards in which the stage dropped something, and more until each reason has `count` documents."""
-    removed = version.counts.dropped + version.counts.unreadable
-    lacking = Counter({reason: min(total, count) for reason, total in removed.items()})
-    if not +lacking:
-        return []
-    sample = {shard.index: shard for shard in sampled(version)}
+def with_examples(
+    version: Version, totals: Counter[str], count: int, holds: Callable[[Shard], Counter[str]]
+) -> list[Shard]:
+    """The sampled shards that hold any of these kinds of document, and more until there are `count` of each kind."""
+    lacking = +Counter({kind: min(total, count) for kind, total in totals.items()})
+    sample = {shard.index: shard for shard in sampled(version)} if lacking else {}
     chosen = []
     for index, shard in (sample | {shard.index: shard for shard in counted(version)}).items():
         if index not in sample and not lacking:
             break
-        reasons = tally(verdict_columns(shard, version.stage, ["reason"])[0])
-        if reasons and (index in sample or reasons.keys() & lacking.keys()):
+        if (held := +holds(shard)) and (index in sample or held.keys() & lacking.keys()):
             chosen.append(shard)
-        lacking -= reasons
+        lacking -= held
     return chosen
+
+
+def with_drops(version: Version, count: int) -> list[Shard]:
+    """With examples of each reason for which the stage removed a document."""
+    removed = version.counts.dropped + version.counts.unreadable
+    return with_examples(version, removed, count, lambda own: tally(verdict_columns(own, version.stage, ["reason"])[0]))
 
 
 def verdict_columns(shard: Shard, stage: str, names: Collection[str]) -> pa.Table:

@@ -36,6 +36,10 @@ def sum_signals(version: Version, prefix: str) -> Counter[str]:
     """The totals of the measurements whose names start with `prefix`."""
     totals: Counter[str] = Counter()
     for shard in counted(version):
-        table = read_table(shard.folder.measured(version.stage, shard.index), lambda name: name.startswith(prefix))
-        totals.update({name.removeprefix(prefix): int(table[name].to_numpy().sum()) for name in table.column_names})
+        totals.update(sums_in(shard, prefix))
     return totals
+
+
+def sums_in(shard: Shard, prefix: str) -> Counter[str]:
+    table = read_table(shard.folder.measured(shard.stages[-1], shard.index), lambda name: name.startswith(prefix))
+    return Counter({name.removeprefix(prefix): int(table[name].to_numpy().sum()) for name in table.column_names})
