@@ -31,14 +31,16 @@ WHERE = "import os, taojin; print(os.getppid(), os.getcwd(), os.environ.get('COL
 
 
 @pytest.fixture
-def bench(tmp_path):
-    init(tmp_path)
-    return tmp_path
+def bench(tmp_path_factory):
+    init(folder := tmp_path_factory.mktemp("w"))  # a socket's path must be short
+    return folder
 
 
 def start(bench, stages):
     (bench / "dvc.yaml").write_text(json.dumps({"stages": stages}))
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}", "BENCH": str(bench)}
+    environment["TMPDIR"] = str(bench / "tmp")
+    (bench / "tmp").mkdir(exist_ok=True)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True, "start_new_session": True}
     return subprocess.Popen(["dvc", "repro"], cwd=bench, env=environment | {"TAOJIN_WORKERS": "2"}, **options)
 
@@ -59,6 +61,7 @@ def wait_until(condition):
 def finish(bench, dvc):
     output = dvc.communicate()[0]
     wait_until(lambda: not processes(bench))
+    assert not list((bench / "tmp").glob("taojin-*"))
     assert "Traceback" not in output
     return output
 

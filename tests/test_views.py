@@ -15,7 +15,7 @@ from taojin.analysis.views import base
 from taojin.analysis.views.dedup import DedupView
 from taojin.analysis.views.run import RunView
 from taojin.stages.export.params import ReportParams
-from taojin.store import parquet
+from taojin.store.folder import RunFolder
 
 RNG = random.Random(0)
 TEXTS = [random_han(RNG, 200) for _ in range(40)]
@@ -57,13 +57,14 @@ def test_no_view_reads_every_shard(run, monkeypatch):
         monkeypatch.setattr(module, "COUNTED", 4)
     for module in (shards, base):
         monkeypatch.setattr(module, "SAMPLED", 2)
-    opened, open_file = set(), parquet.open_parts
+    opened = set()
+    for name in ("measured", "verdicts", "part"):
 
-    def noting(path):
-        opened.add(path.name.removeprefix("part-")[:6])
-        return open_file(path)
+        def noting(folder, *arguments, path_of=getattr(RunFolder, name)):  # noqa: B008 (bound before it is patched)
+            opened.update(number for number in arguments if isinstance(number, int))
+            return path_of(folder, *arguments)
 
-    monkeypatch.setattr(parquet, "open_parts", noting)
+        monkeypatch.setattr(RunFolder, name, noting)
     dedup, whole = DedupView(run.version("dedup")), RunView(run)
     for show in (dedup.limits, dedup.clusters, dedup.dropped, dedup.near_misses, whole.lengths, whole.kept):
         show()

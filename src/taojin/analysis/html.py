@@ -1,18 +1,25 @@
 """HTML for notebooks and the report, from one set of macros."""
 
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
 from taojin.analysis.wording import say
+from taojin.hashing import hash_file, hash_values
+from taojin.paths import user_cache
 from taojin.text.excerpt import excerpt_html
 
 
 @cache
 def environment() -> jinja2.Environment:
+    # jinja notices an edit to a template, but not one to these options.
+    compiled = user_cache() / f"templates-{hash_values(hash_file(Path(__file__)), jinja2.__version__)}"
+    compiled.mkdir(parents=True, exist_ok=True)
     pages = jinja2.Environment(
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(compiled)),
         loader=jinja2.PackageLoader("taojin.analysis"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,

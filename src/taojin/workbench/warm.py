@@ -30,6 +30,7 @@ from taojin.hashing import PACKAGE, hash_values
 
 _STAGE = "DVC_STAGE"  # DVC sets it for each command
 _TERMINAL = (0, 1, 2)
+_GROUP_SIGNALS = (signal.SIGINT, signal.SIGHUP, signal.SIGTERM)  # what DVC and all its children get together
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 5
 _MESSAGE_BYTES = 1 << 16
@@ -73,7 +74,8 @@ def _identity(dvc: psutil.Process) -> str:
     installed = [path for path in map(Path, sys.path) if path.name.endswith("-packages") and path.exists()]
     changed = {str(path): path.stat().st_ctime_ns for path in (*source, *installed)}
     environment = {key: value for key, value in os.environ.items() if key != _STAGE}
-    return hash_values(dvc.pid, dvc.create_time(), str(Path.cwd()), sys.executable, environment, changed)
+    setting = str(Path.cwd()), sys.executable, environment, psutil.Process().cpu_affinity(), os.nice(0)
+    return hash_values(dvc.pid, dvc.create_time(), setting, changed)
 
 
 def _connect(dvc: psutil.Process, run: Stage, warm_up: Iterator[None]) -> socket.socket | None:
@@ -119,6 +121,7 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     def __init__(self, address: Path, run: Stage, warm_up: Iterator[None]) -> None:
         super().__init__(str(address), socketserver.BaseRequestHandler)
         self._run, self._warm_up = run, warm_up
+        self._usual_handlers = {number: signal.getsignal(number) for number in (*_GROUP_SIGNALS, signal.SIGALRM)}
 
     def warm_further(self) -> None:
         with contextlib.suppress(Exception):  # the stage will meet the same fault, and it has a terminal to tell
@@ -132,8 +135,8 @@ class _Server(socketserver.ForkingMixIn, socketserver.UnixStreamServer):
     def finish_request(self, request: Any, client_address: Any) -> None:
         """In the fork."""
         self.socket.close()
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, signal.SIG_DFL)
+        for number, handler in self._usual_handlers.items():
+            signal.signal(number, handler)
         message, descriptors, *_ = socket.recv_fds(request, _MESSAGE_BYTES, len(_TERMINAL))
         name, os.environ[_STAGE] = pickle.loads(message)
         for descriptor, standard in zip(descriptors, _TERMINAL, strict=True):
@@ -155,13 +158,17 @@ def _start(address: Path, dvc: psutil.Process, run: Stage, warm_up: Iterator[Non
 
 
 def _serve(server: _Server, address: Path, dvc: psutil.Process) -> NoReturn:
-    def leave(*_: object) -> NoReturn:
-        shutil.rmtree(address.parent, ignore_errors=True)
-        os._exit(0)
+    def end_with_dvc(*_: object) -> None:
+        if not _is_alive(dvc):
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise SystemExit
 
     try:
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            signal.signal(number, leave)
+        for number in _GROUP_SIGNALS:  # DVC decides whether they end the run, and then we can still tidy up
+            signal.signal(number, signal.SIG_IGN)
+        # A timer also interrupts a slow import, and unlike a thread it is safe to fork with.
+        signal.signal(signal.SIGALRM, end_with_dvc)
+        signal.setitimer(signal.ITIMER_REAL, _POLL_SECONDS, _POLL_SECONDS)
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in _TERMINAL:  # whoever reads DVC's output must not wait for us
             os.dup2(nowhere, standard)
@@ -169,7 +176,8 @@ def _serve(server: _Server, address: Path, dvc: psutil.Process) -> NoReturn:
         while _is_alive(dvc):
             server.handle_request()
     finally:
-        leave()
+        shutil.rmtree(address.parent, ignore_errors=True)
+        os._exit(0)
 
 
 def _outcome(run: Stage, name: str) -> BaseException | None:
@@ -177,7 +185,7 @@ def _outcome(run: Stage, name: str) -> BaseException | None:
     try:
         run(name)
         sys.stdout.flush()
-    except (TaojinError, OSError) as error:
+    except (TaojinError, OSError, KeyboardInterrupt) as error:
         return error
     except BaseException:
         traceback.print_exc()
