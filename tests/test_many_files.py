@@ -1,9 +1,10 @@
 """What is read again when the input changes, and how many workers read it."""
 
 import os
+import random
 
 import pytest
-from helpers import stored, texts, write_jsonl
+from helpers import random_han, stored, texts, write_jsonl
 
 import taojin
 from taojin.engine import machine
@@ -67,3 +68,15 @@ def test_workers_follow_cpu_affinity():
         assert machine.usable_workers() == 1
     finally:
         os.sched_setaffinity(0, allowed)
+
+
+@pytest.mark.parametrize(("line", "edited"), [("会议还研究了其他事项。", False), ("本站每周三更新 欢迎常来", True)])
+def test_later_stages_redo_a_shard_only_if_a_new_file_changes_its_text(tmp_path, line, edited):
+    options = {"params": {"ingest.shard_mb": 0.03}, "only": "lines,rules"}
+    bodies = [random_han(random.Random(seed), 240) + "。" for seed in range(20)]
+    write_jsonl(tmp_path / "in/a.jsonl", [{"text": f"{body}\n{line}\n{body[::-1][1:]}。"} for body in bodies[:8]])
+    taojin.clean(tmp_path / "in", tmp_path / "run", **options)
+    write_jsonl(tmp_path / "in/b.jsonl", [{"text": f"{body}\n{line}\n{body[::-1][1:]}。"} for body in bodies[8:]])
+    run = taojin.clean(tmp_path / "in", tmp_path / "run", **options)
+    assert [run.cost(step).shards_reused for step in run.manifest.steps[:3]] == [1, 0, not edited]
+    assert stored(run) == stored(taojin.clean(tmp_path / "in", **options))

@@ -1,4 +1,4 @@
-"""A run folder of format 1, cleaned from data/sample/forum.jsonl. Every later release must open it whole."""
+"""A run folder of each format, cleaned from data/sample/forum.jsonl. Every later release must open them whole."""
 
 import shutil
 
@@ -8,9 +8,9 @@ from helpers import CASES, rows
 import taojin
 
 
-@pytest.fixture(scope="module")
-def stored(tmp_path_factory):
-    shutil.unpack_archive(CASES / "run-format-1.zip", folder := tmp_path_factory.mktemp("stored"))
+@pytest.fixture(scope="module", params=[1, 2])
+def stored(tmp_path_factory, request):
+    shutil.unpack_archive(CASES / f"run-format-{request.param}.zip", folder := tmp_path_factory.mktemp("stored"))
     return taojin.Run(folder / "run")
 
 

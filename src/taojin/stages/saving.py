@@ -22,6 +22,8 @@ class Outcome:
     counts: Counts | None = None
     output: str = ""
     survey: str | None = None
+    text: str | None = None
+    """A name for the text that the stage leaves, if `key` changes more often than that does."""
 
 
 def store_verdicts(shard: Shard, stage: str, verdicts: pa.Table, outcome: Outcome) -> pa.Table:
@@ -32,7 +34,7 @@ def store_verdicts(shard: Shard, stage: str, verdicts: pa.Table, outcome: Outcom
     outcome.counts = count(measured, verdicts)
     # Later stages measure by the types that sources fix, and by the text that a verdict carries.
     given = [verdicts[name].to_pylist() for name in ("_fixed_type", "segments") if name in verdicts.column_names]
-    outcome.output = hash_values(outcome.key, kept(verdicts).tobytes(), given)
+    outcome.output = hash_values(outcome.text or outcome.key, kept(verdicts).tobytes(), given)
     return verdicts
 
 

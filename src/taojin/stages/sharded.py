@@ -16,7 +16,7 @@ from taojin.stages.job import Job
 from taojin.stages.routing import routed
 from taojin.stages.saving import Outcome, Tally, store_verdicts
 from taojin.store import cache
-from taojin.store.documents import lengths
+from taojin.store.documents import is_content, lengths
 from taojin.store.edits import as_patches, is_valid, was_edited
 from taojin.store.folder import RunFolder
 from taojin.store.manifest import StageManifest, Step
@@ -118,6 +118,9 @@ def _advance(
         key = hash_values(incoming, measuring)
         outcome = Outcome(key, reused=cache.ensure(folder, key, partial(_measure, stage, shard, task.findings)))
         cache.publish(folder, key, folder.measured(stage.name, shard.index))
+        if stage.surveys:  # new findings seldom change an edit, and then the later stages have nothing to redo
+            edits = repr(shard.columns(stage.name, is_content).to_pydict())
+            outcome.text = hash_values(task.incoming, measuring, edits.encode())
         if not isinstance(stage, CorpusStage):
             verdicts = store_verdicts(shard, stage.name, stage.judge(shard, stage.stored_signals(shard)), outcome)
             shard.hold(folder.verdicts(stage.name, shard.index), verdicts)
