@@ -5,7 +5,7 @@ import functools
 import numpy as np
 
 from taojin.text.compiled import Array, inline, lean
-from taojin.text.pii.folding import DROPPED, fold_table
+from taojin.text.pii.folding import DROPPED, fold_table, skip_back
 from taojin.text.utf8 import decode, previous_character
 
 NUMBER, AT_SIGN, DOTTED, PLATE, HANDLE, LONG_WORD, HOUSE = (1 << bit for bit in range(7))
@@ -22,10 +22,12 @@ _WORD = _DIGIT | _LETTER | _JOINER | _INVISIBLE
 _SPACE, _DOT, _COLON, _AT, _ONE, _TWO = b" .:@12"
 _BRACKETS, _ESCAPE_SIGNS, _ESCAPE_DIGITS, _BOX_ENDS = map(tuple, (b"[(", b"#%xu", b"046", b"xX"))
 _STREET_STARTS = tuple(int.from_bytes(start) for start in (b"stre", b"aven", b"boul", b"road", b"lane"))
+_CUE_PAIRS, _CUE_TRIPLES = tuple(map(int.from_bytes, (b"vx", b"wx"))), tuple(map(int.from_bytes, (b"wec", b"ixi")))
+_Q, _U = b"qu"
 _LONGEST_GAP, _LONGEST_STREET_NAME = 8, 32
 _LOCAL_DIGITS, _SHORT_DIGITS, _MOBILE_DIGITS = 7, 8, 11
 _SHORTEST_HANDLE, _SHORTEST_KEY = 5, 15
-_CUE_DISTANCE = 24
+_CUE_DISTANCE, _PLATE_DISTANCE = 26, 3
 
 
 @functools.cache
@@ -40,7 +42,7 @@ def class_table() -> Array:
         _PROVINCE: PROVINCES,
         _NUMERAL: NUMERALS,
         _HOUSE_WORD: HOUSE_WORDS,
-        _CUE: "qQxXwW信扣鹅",  # every cue of a WeChat or QQ id has one
+        _CUE: "信扣鹅",
     }
     for flag, characters in members.items():
         table[[ord(char) for char in characters]] |= flag
@@ -55,15 +57,26 @@ def _point_before(data: Array, at: int) -> int:
 
 
 @lean
-def _seen_before(data: Array, at: int, floor: int, count: int, wanted: int, classes: Array) -> bool:
-    """Whether one of the `count` characters before byte `at` is of a `wanted` class."""
-    while count > 0 and at > floor:
-        at = previous_character(data, at)
-        found = classes[decode(data, at)[0]]
-        if found & wanted:
+def _follows_province(data: Array, at: int, floor: int, table: Array, classes: Array) -> bool:
+    place = skip_back(data, at, floor, _PLATE_DISTANCE, table)
+    while place < at:
+        point, place = decode(data, place)
+        if classes[point] & _PROVINCE:
             return True
-        count -= found != _INVISIBLE
     return False
+
+
+@lean
+def _has_handle_cue(data: Array, at: int, stop: int, table: Array, classes: Array) -> bool:
+    """Whether a piece is here that every cue of a WeChat or QQ id has, and that ordinary words lack."""
+    last, found = 0, False
+    while at < stop:
+        point, at = decode(data, at)
+        if table[point] != DROPPED:
+            last = (last << 8 | table[point] | 0x20) & 0xFFFFFF
+            found |= classes[point] & _CUE != 0 or last & 0xFFFF in _CUE_PAIRS or last in _CUE_TRIPLES
+            found |= (last >> 8 & 0xFF == _Q) & (last & 0xFF != _U)
+    return found
 
 
 @lean
@@ -145,8 +158,8 @@ def read_word(data: Array, at: int, floor: int, end: int, table: Array, classes:
     if size >= _SHORTEST_KEY and seen & _DIGIT and seen & _LETTER:
         flags |= LONG_WORD
     if size >= _SHORTEST_HANDLE:
-        if seen & _DIGIT and _seen_before(data, start, floor, 3, _PROVINCE, classes):
+        if seen & _DIGIT and _follows_province(data, start, floor, table, classes):
             flags |= PLATE
-        if seen & _CUE or _seen_before(data, start, floor, _CUE_DISTANCE, _CUE, classes):
+        if _has_handle_cue(data, skip_back(data, start, floor, _CUE_DISTANCE, table), at, table, classes):
             flags |= HANDLE
     return flags, start, at
