@@ -12,7 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import CompileResultCacheImpl, FunctionCache, UserProvidedCacheLocator
+from numba.core.caching import FunctionCache, UserProvidedCacheLocator
 from numba.core.runtime import rtsys
 
 from taojin.hashing import PACKAGE, hash_values
@@ -47,8 +47,6 @@ class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
-    _impl_class = type("_Impl", (CompileResultCacheImpl,), {"_locator_classes": [_Locator]})
-
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         """numba would first import its whole compiler. Compiled code needs only the runtime."""
         rtsys.initialize(target_context)
@@ -80,7 +78,12 @@ def lean(function: Function) -> Function:
 
 def _compile(function: Function, counts_references: bool) -> Function:
     compiled = numba.njit(error_model="numpy", _nrt=counts_references)(function)
-    compiled._cache = _Cache(function)
+    usual = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"
+    try:
+        compiled._cache = _Cache(function)
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
     return cast(Function, compiled)
 
 

@@ -12,6 +12,7 @@ import regex
 
 from taojin.text import blocks
 from taojin.text.compiled import Array, inline, kernel, lean, stored_table
+from taojin.text.packed import PACKED, byte_of, packed_at
 from taojin.text.utf8 import CODE_POINTS, decode
 
 # What a folded character is.
@@ -145,12 +146,9 @@ def tokenize(data: Array, start: int, stop: int, table: Array, tokens: Tokens) -
 
 @lean
 def _ascii_words(data: Array, at: int, stop: int, tokens: Tokens, count: Any) -> tuple[int, Any]:
-    """Add the whole words before the next character that is not ASCII. Return where they end, and the new count.
-
-    Their first bytes are gathered and then hashed side by side, since a loop over each word's would end unforeseeably.
-    """
+    """Add the whole words before the next character that is not ASCII. Return where they end, and the new count."""
     hashes, kinds, lengths, ends = tokens
-    known, last = count, len(data) - blocks.PACKED
+    known, last = count, len(data) - PACKED
     while at < min(stop, last):
         block = blocks.block_at(data, at, stop)
         letters = blocks.letters(block)
@@ -162,17 +160,24 @@ def _ascii_words(data: Array, at: int, stop: int, tokens: Tokens, count: Any) ->
         while edges:
             begin, edges = blocks.first(edges), blocks.without_first(edges)
             end, edges = blocks.first(edges), blocks.without_first(edges)
-            hashes[count], lengths[count], ends[count] = blocks.packed_at(data, at + begin), end - begin, at + end
+            hashes[count], lengths[count], ends[count] = packed_at(data, at + begin), end - begin, at + end
             kinds[count] = DIGIT + (blocks.first(letters >> begin) < end - begin)
             count += np.uint64(1)
         at = min(at + size, stop)
+    _hash_words(data, tokens, known, count)
+    return at, count
+
+
+@inline
+def _hash_words(data: Array, tokens: Tokens, known: Any, count: Any) -> None:
+    """Until now `hashes` holds each word's first bytes. Those are hashed for many words at once, and then the rest."""
+    hashes, _, lengths, ends = tokens
     for token in range(known, count):
         word, packed = _MULTIPLIER, hashes[token]
-        for step in range(blocks.PACKED):
-            longer = combine(word, blocks.byte_of(packed, step) | np.uint64(_LOWER_CASE))
+        for step in range(PACKED):
+            longer = combine(word, byte_of(packed, step) | np.uint64(_LOWER_CASE))
             word = blocks.choose(step < lengths[token], longer, word)
         hashes[token] = word
     for token in range(known, count):
-        for place in range(ends[token] - lengths[token] + blocks.PACKED, ends[token]):
+        for place in range(ends[token] - lengths[token] + PACKED, ends[token]):
             hashes[token] = combine(hashes[token], data[np.uint64(place)] | _LOWER_CASE)
-    return at, count

@@ -24,7 +24,8 @@ LEAD = f"[{_misread(0xC2, 0xF4, *_CODECS)}√¬‚‰ÂÊÁËÈ├┬Γ]"
 TRAIL = f"[{_misread(0x80, 0xBF, *_CODECS, 'mac-roman', 'cp437')}\ufffd]"
 TELLTALE = "[\x80-\x9fÃÂ]"  # suspect even alone: a space after Ã or Â may once have been byte A0
 
-_SUSPECT = re.compile(f"{LEAD}{TRAIL}|{TELLTALE}")
+# A lead and a trail, or a telltale. Starting with one class lets `re` skip quickly over everything else.
+_SUSPECT = re.compile(f"{LEAD[:-1]}{TELLTALE[1:]}(?:(?<={LEAD}){TRAIL}|(?<={TELLTALE}))")
 # Sound text has such pairs too. To ftfy, the ×“ of a close button before a quotation is a Hebrew letter.
 _INNOCENT = re.compile("[^ÃÂ][“”‘’…—–·°±²³]")
 

@@ -93,7 +93,8 @@ def scan(
     chars = garbage = unspaced = hashtags = ellipses = 0
     lines = paragraphs = bullets = ellipsis_lines = punctuated = short = fragment_chars = 0
     longest_line = distinct = digits = symbols = exclamations = run_chars = longest_run = run = last = 0
-    at, after_blank, met_in[_BLANK] = start, True, stamp  # so that it is never new
+    at, after_blank = start, True
+    met_in[_BLANK] = stamp  # so that a space among plain words is never new
     while at < stop:
         line, size, opening, ending, previous, dots, seen = np.uint64(1), 0, 0, 0, 0, 0, 0
         while at < stop:
@@ -116,7 +117,7 @@ def scan(
                 run, last = 1, code
             if flags & LETTER and not previous & HASH:
                 dots, ending = 0, flags
-                if code < 0x80:
+                if code < 0x80:  # words and spaces come in an order that cannot be predicted
                     end, more, new_digits, has_pair = _plain_words(data, at, stop)
                     for place in range(np.uint64(at), np.uint64(end)):
                         byte = data[place]

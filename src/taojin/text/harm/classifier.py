@@ -15,8 +15,7 @@ MODEL = PACKAGE / "models" / "harm.npz"
 UNIT = 1 / 12
 """What one step of a stored 8-bit weight is worth."""
 
-_ROW = 8
-HARM = _ROW - 1
+HARM = 7
 
 # A window ends with its line, or else at the first sentence end, pause or symbol after this many symbols.
 _SENTENCE, _CLAUSE, WINDOW = 24, 56, 80
@@ -26,7 +25,7 @@ class Classifier(NamedTuple):
     harm: Array
     """A weight per bucket: harmful or not. Small enough to stay in the processor's cache."""
     rows: Array
-    """For each bucket, a weight per category: which, if harmful. `harm` follows, so that one fetch brings all."""
+    """For each bucket, eight weights in one number: one for each category, and that for harm at `HARM`."""
     bias: float
 
 
@@ -34,9 +33,9 @@ class Classifier(NamedTuple):
 def load_classifier(path: Path = MODEL) -> Classifier:
     with np.load(path) as stored:
         harm, kinds, bias = stored["harm"], stored["kinds"], float(stored["bias"])
-    rows = np.zeros((len(harm), _ROW), np.int8)
+    rows = np.zeros((len(harm), 8), np.int8)
     rows[:, : len(kinds)], rows[:, HARM] = kinds.T, harm
-    return Classifier(harm, rows, bias)
+    return Classifier(harm, rows.view("<i8").ravel(), bias)
 
 
 @inline
@@ -80,8 +79,15 @@ def features(shapes: Array, start: int, stop: int, marks: Array, found: Array) -
 
 
 @inline
-def add_rows(found: Array, count: int, rows: Array, totals: Array) -> None:
-    totals.fill(0)
+def fetch_rows(found: Array, count: int, rows: Array) -> None:
+    """Replace each bucket by its row. In so short a loop the processor overlaps many cache misses."""
     for i in range(count):
-        for column in range(_ROW):
-            totals[column] += rows[found[i], column]
+        found[i] = rows[np.uint64(found[i])]
+
+
+@inline
+def total_weight(rows: Array, count: int, column: int) -> float:
+    total = 0
+    for i in range(count):
+        total += np.int8(rows[i] >> 8 * column)  # type: ignore[assignment]
+    return total * UNIT

@@ -5,7 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from taojin.text.compiled import Array, inline, kernel, lean
-from taojin.text.harm.classifier import HARM, UNIT, WINDOW, Classifier, add_rows, damping, features, weigh, window_end
+from taojin.text.harm.classifier import (
+    HARM,
+    WINDOW,
+    Classifier,
+    damping,
+    features,
+    fetch_rows,
+    total_weight,
+    weigh,
+    window_end,
+)
 from taojin.text.harm.lists import CATEGORIES
 from taojin.text.harm.symbols import HIDDEN, LINE, Symbols, read, room_for
 from taojin.text.harm.terms import BUCKETS, IS_ALLOWED, IS_LURE, IS_REPORTING, Trie, find_terms, merge
@@ -32,7 +42,6 @@ class _Room(NamedTuple):
     """For each term, the stamp of the last sum that counted it."""
     marks: Array
     found: Array
-    totals: Array
     sums: Array
     votes: Array
     out: Array
@@ -115,7 +124,7 @@ def _score_text(
     """Fill `best` with each category's points and place. Marks in `seen` rise from `stamp`; return the last."""
     shapes, breaks, categories = text.shapes, text.breaks[:count], trie.categories
     harm, rows, bias = model
-    seen, marks, found, totals, sums, votes, out = room
+    seen, marks, found, sums, votes, out = room
     stop, last, worst = 0, 0, -np.inf
     while stop < count:
         start, first, stop, has_terms = stop, last, window_end(breaks, stop, count), False
@@ -132,10 +141,10 @@ def _score_text(
             if estimate <= min(worst, _WORTH_A_LOOK) and (len(best) == _SHIPPED or not sums[_SHIPPED:].any()):
                 continue
         size, scale = features(shapes, start, stop, marks, found), damping(stop - start)
-        add_rows(found, size, rows, totals)
-        points = _classifier_points(bias + scale * (totals[HARM] * UNIT))
+        fetch_rows(found, size, rows)
+        points = _classifier_points(bias + scale * total_weight(found, size, HARM))
         for category in range(_SHIPPED):
-            votes[category] = scale * (totals[category] * UNIT)
+            votes[category] = scale * total_weight(found, size, category)
         discount = _reporting(breaks, hits, first, start, stop, trie, seen, stamp)
         _combine(sums, votes, stop - start, points, lure, discount, out)
         worst = max(worst, estimate)
@@ -155,12 +164,11 @@ def score(
     most, has_own = longest(offsets), own.openings.any()
     text, hits, own_hits = room_for(most), np.empty((2 * most, 3), np.int32), np.empty((most, 3), np.int32)
     seen, stamp = np.zeros(len(trie.weights), np.int64), 0
-    size, marks, buckets = best.shape[1], np.zeros(BUCKETS, np.bool_), np.empty(2 * WINDOW, np.uint32)
+    size, marks, buckets = best.shape[1], np.zeros(BUCKETS, np.bool_), np.empty(2 * WINDOW, np.int64)
     room = _Room(
         seen,
         marks,
         buckets,
-        np.zeros(model.rows.shape[1], np.int32),
         np.zeros((size, 2)),
         np.zeros(size),
         np.zeros(size),

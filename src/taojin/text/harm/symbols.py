@@ -12,6 +12,7 @@ import numpy as np
 from taojin.text import blocks
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, inline, kernel, lean, stored_table
+from taojin.text.packed import PACKED, byte_of, next_letters
 from taojin.text.tokens import CHARACTER, folding_table
 from taojin.text.utf8 import CODE_POINTS, decode
 
@@ -108,6 +109,34 @@ def _shape(value: int, letters: int, digits: int, after_dot: bool, digits_before
     return value
 
 
+@inline
+def _extend(value: int, code: Any) -> int:
+    return (value + code) * _PRIME & _LOW
+
+
+@inline
+def _read_word(data: Array, at: int, stop: int, table: Array, entry: Any) -> tuple[int, int, int, int, int]:
+    """Read on from a letter or digit. Return the word's end, its further characters, its value, length and digits."""
+    further = value = length = digits = 0
+    while True:
+        if entry >> _KIND_SHIFT == LETTER:
+            value = _extend(value, entry & CHARACTER)
+            more, packed = next_letters(data, at, stop)
+            for step in range(PACKED):
+                value = blocks.choose(step < more, _extend(value, np.int64(byte_of(packed, step))), value)
+            length, at, further = length + 1 + more, at + more, further + more
+        elif entry >> _KIND_SHIFT == DIGIT:
+            value, length, digits = _extend(value, _AS_LETTER[(entry & CHARACTER) - ord("0")]), length + 1, digits + 1
+        if at == stop:
+            break
+        code, after = decode(data, at)
+        entry = _entry(table, code)
+        if entry >> _KIND_SHIFT not in (UNSEEN, DIGIT, LETTER):
+            break
+        at, further = after, further + 1
+    return at, further, value | (_WORD if digits < length else 2 * _WORD), length, digits
+
+
 @lean
 def read(data: Array, start: int, stop: int, table: Array, room: Symbols) -> int:
     """Fill `room` from the UTF-8 in `data[start:stop]`, and return how many symbols there are."""
@@ -131,35 +160,16 @@ def read(data: Array, start: int, stop: int, table: Array, room: Symbols) -> int
         if kind == SINGLE:
             lone = digits_before = 0
         else:
-            first, value, length, digits = value, 0, 0, 0
-            while True:
-                if kind == LETTER:
-                    value, length = (value + (entry & CHARACTER)) * _PRIME & _LOW, length + 1
-                    more, packed = blocks.next_letters(data, at, stop)
-                    for step in range(blocks.PACKED):
-                        value = blocks.choose(
-                            step < more, (value + np.int64(blocks.byte_of(packed, step))) * _PRIME & _LOW, value
-                        )
-                    length, at, chars = length + more, at + more, chars + more
-                elif kind == DIGIT:
-                    value = (value + _AS_LETTER[(entry & CHARACTER) - 48]) * _PRIME & _LOW
-                    length, digits = length + 1, digits + 1
-                if at == stop:
-                    break
-                code, after = decode(data, at)
-                entry = _entry(table, code)
-                kind = entry >> _KIND_SHIFT
-                if kind < DIGIT and kind != UNSEEN:
-                    break
-                at, chars = after, chars + 1
-            value |= _WORD if digits < length else 2 * _WORD
+            first = value
+            at, further, value, length, digits = _read_word(data, at, stop, table, entry)
+            chars += further
             shape, digits_before = _shape(value, length - digits, digits, gap == DOT, digits_before), digits
             if length > 1 or digits:
                 lone = 0
             else:
                 shape = shape if first in (ord("a"), ord("i")) else LONE_LETTER
                 lone = lone + 1 if gap <= GAP else 1
-                spelt = ((spelt if lone > 1 else 0) + first) * _PRIME & _LOW
+                spelt = _extend(spelt if lone > 1 else 0, first)
                 if lone >= _SPELT_OUT:
                     count -= _SPELT_OUT - 1 if lone == _SPELT_OUT else 1
                     i, value, shape = np.uint64(count), spelt | _WORD, spelt | _WORD

@@ -99,7 +99,7 @@ def _longest_at(
             if breaks[i] == LINE or 0 < pauses < i - start:
                 break
         slot = _slot(nodes, combine(node, values[i]))
-        if not nodes[slot]:
+        if shapes[i] != values[i] and not nodes[slot]:
             slot = _slot(nodes, combine(node, shapes[i]))
         node = nodes[slot]
         if not node:
@@ -117,11 +117,13 @@ def find_terms(text: Symbols, count: int, trie: Trie, hits: Array) -> int:
     """
     openings, nodes, ends, categories, _ = trie
     values, shapes, breaks, _ = text
-    found, free, allowed_until = 0, 0, 0
-    for i in range(count):
+    candidates = found = free = allowed_until = 0
+    for i in range(count):  # without a branch, into rows that are read before a hit takes their place
         shape, following = shapes[np.uint64(i)], shapes[np.uint64(min(i + 1, count - 1))]
-        if not openings[bucket(0, shape)] | openings[bucket(shape, following)]:
-            continue
+        hits[np.uint64(candidates), 1] = i
+        candidates += openings[bucket(0, shape)] | openings[bucket(shape, following)]
+    for candidate in range(candidates):
+        i = hits[candidate, 1]
         term, stop = _longest_at(values, shapes, breaks, i, count, nodes, ends)
         if term == _NONE or stop <= free:
             continue

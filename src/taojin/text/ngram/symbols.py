@@ -9,6 +9,7 @@ import pyarrow as pa
 from taojin.text import blocks
 from taojin.text.characters import flag_table
 from taojin.text.compiled import Array, lean, stored_table
+from taojin.text.packed import PACKED, byte_of, next_letters
 from taojin.text.tokens import combine, folding_table
 from taojin.text.utf8 import CODE_POINTS, buffers, character_start, decode
 
@@ -104,9 +105,9 @@ def _read(data: Array, at: int, stop: int, table: Array, values: Array, count: i
             mark = np.int64(0)
         if entry & (_DIGIT | _LETTER):
             word, kinds = combine(np.uint64(0), entry), entry
-            more, packed = blocks.next_letters(data, at, stop)
-            for step in range(blocks.PACKED):
-                word = blocks.choose(step < more, combine(word, table[blocks.byte_of(packed, step)]), word)
+            more, packed = next_letters(data, at, stop)
+            for step in range(PACKED):
+                word = blocks.choose(step < more, combine(word, table[byte_of(packed, step)]), word)
             kinds, at = kinds | _LETTER * (more > 0), at + more
             while at < stop:
                 code, after = decode(data, at)
