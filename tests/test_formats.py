@@ -96,6 +96,8 @@ SAVED = {
     "wrapped.json": json.dumps({"version": 1, "data": RECORDS}, indent=2),
     "wrapped-compact.json": json.dumps({"authors": [{"name": "x"}], "data": RECORDS}),
     "a.csv": CSV,
+    "pasted.csv": f"```csv\n{CSV}```\n",
+    "commented.jsonl": f"// 导出\n{jsonl(RECORDS)}// 完\n",
     "语料 一.CSV": as_csv(EXPECTED.items(), header=("编号", " 正文 ")).encode("gb18030"),
     "title.csv": ("sep=;\r\n内容\r\n导出于, 周一\r\n;\r\n" + as_csv(EXPECTED.items(), ";") + ";\r\n\r\n").encode(
         "utf-8-sig"
@@ -297,6 +299,24 @@ def test_a_cut_archive_gives_what_it_can(tmp_path, name):
         "甲",
         *(t.replace("\n", "") for t in articles()),
     }
+
+
+@pytest.mark.parametrize("damage", ["header", "cut", "checksum"])
+def test_a_damaged_tar_does_not_pass_for_a_shorter_one(tmp_path, damage):
+    first, second = (gzip.decompress(as_tar(name, b"text"))[:1024] for name in ("a.txt", "b.txt"))
+    whole = gzip.compress(first + bytes(20_000))
+    damaged = {"header": first + b"x" + second[1:] + bytes(1024), "cut": first, "checksum": whole[:-8] + bytes(8)}
+    run = read(tmp_path, {"a.tgz": damaged[damage]})
+    assert fates(run) == [("a.tgz/a.txt", 1, None), ("a.tgz", 1, "damaged_file")]
+
+
+@pytest.mark.parametrize(
+    ("header", "reasons"), [(b"WARC-Type", [None, "not_a_page", None]), (b"Content-Length", [None, "damaged_file"])]
+)
+def test_a_web_archive_with_a_lost_header_says_so(tmp_path, header, reasons):
+    before, response, after = as_warc(*[("200 OK", "text/plain", b"text")] * 3).rsplit(b"WARC/1.0", 2)
+    archive = b"WARC/1.0".join([before, response.replace(header, b"X", 1), after])
+    assert [reason for _, _, reason in fates(read(tmp_path, {"a.warc": archive}))] == reasons
 
 
 def test_archives_name_their_members_and_refuse_deep_nesting(tmp_path):

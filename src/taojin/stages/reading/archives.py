@@ -57,3 +57,11 @@ def tar_members(source: Source) -> Iterator[Member]:
             if member.isfile():
                 name = member.pax_headers.get("path") or decode(member.name.encode("latin-1"))
                 yield name.removeprefix("./"), partial(_in_small_reads, archive.extractfile(member))
+        _require_padding(archive.fileobj)
+
+
+def _require_padding(rest: Any) -> None:
+    """tarfile takes a damaged or missing header for the end. A decompressor, too, checks its sum only at the end."""
+    are_blank = {not block.strip(b"\0") for block in iter(partial(rest.read, _TAR_READ_BYTES), b"")}
+    if are_blank != {True}:
+        raise tarfile.ReadError("The archive stops before its end mark.")

@@ -8,6 +8,7 @@ from taojin.stages.reading.pieces import DETAIL_CHARS, Problem, Record
 from taojin.stages.reading.shapes import has_text
 
 HEADER_SEARCH_ROWS = 50
+_FENCE = ["```"]  # as a table pasted from a chat ends
 Row = Sequence[Any]
 
 
@@ -39,7 +40,7 @@ def records(header: Row, rows: Iterable[tuple[int, Row]]) -> Iterator[Record]:
     names = _names(header)
     all_named = all(names.values())
     for line, row in rows:
-        if row == header or not any(map(_is_filled, row)):
+        if row in (header, _FENCE) or not any(map(_is_filled, row)):
             continue  # files that were joined repeat their header
         if len(row) > len(names) and filled(row[len(names) :]):
             yield line, Problem("too_many_cells", " | ".join(map(str, row))[:DETAIL_CHARS])

@@ -23,6 +23,7 @@ _PADDING = (
     " \t\r\n\0\x1a\N{BYTE ORDER MARK}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"  # as joined files and editors leave
 )
 _PREAMBLE = re.compile(rb"\A(?:\s*(?:```|//|#)[^\n]*\n)*")  # a pasted code fence, or a comment
+_NOT_A_RECORD = re.compile(r"```\w*|//[^{]*")
 _SPANS_LINES = re.compile(rb'\s*(?:\[\s*[{"\]]|\{\s*[\r\n]|\{[^\n]*[^}\s][^\S\n]*+\n\s++["{]|\{[^\n]*\[\s*\n)')
 
 
@@ -70,7 +71,7 @@ def _records(longest: int, first_line: int, data: bytes) -> Iterator[Record]:
 
 def _untidy_record(line: int, raw: bytes) -> Iterator[Record]:
     text = raw.decode("utf-8", "replace").strip(_PADDING)
-    if text and text not in ("```", "```json", "```jsonl"):
+    if text and not _NOT_A_RECORD.fullmatch(text):
         try:
             yield _as_record(line, _parse_leniently(text.removesuffix(",")))
         except RecursionError:

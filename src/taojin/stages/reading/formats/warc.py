@@ -12,6 +12,7 @@ from taojin.stages.reading.formats.source import Source
 from taojin.stages.reading.pieces import Piece, Problem, Record, Whole
 from taojin.stages.reading.shapes import HTML, TEXT
 
+_CONTENT, _NO_CONTENT = ("response", "conversion", "resource"), ("warcinfo", "request", "metadata", "revisit")
 _KINDS = {"text/html": HTML, "application/xhtml+xml": HTML, "": HTML, "text/plain": TEXT, "text/markdown": TEXT}
 
 
@@ -26,6 +27,8 @@ def _records(source: Source) -> Iterator[tuple[Record, int]]:
             record = next(archive, None)
             if record is None:
                 return
+            if record.length is None:  # warcio would read the rest of the file as this record
+                raise ValueError("A record has no length.")
             number += 1
             content = _content(record, source.params.max_record_bytes)
             archive.read_to_end()
@@ -45,8 +48,10 @@ def _blocks(source: Source) -> Iterator[bytes]:
 def _content(record: Any, limit: int) -> Whole | Problem | None:
     header, http = record.rec_headers.get_header, record.http_headers
     url = header("WARC-Target-URI", "")
-    if record.rec_type not in ("response", "conversion", "resource") or url.startswith(("metadata:", "dns:")):
+    if record.rec_type in _NO_CONTENT or url.startswith(("metadata:", "dns:")):
         return None
+    if record.rec_type not in _CONTENT:
+        return Problem("not_a_page", f"{record.rec_type} {url}")
     if http and not http.get_statuscode().startswith("2"):
         return Problem("http_error", f"{http.get_statuscode()} {url}")
     media_type = (http or record.rec_headers).get_header("Content-Type", "").partition(";")[0].strip().lower()
