@@ -70,13 +70,15 @@ def test_workers_follow_cpu_affinity():
         os.sched_setaffinity(0, allowed)
 
 
-@pytest.mark.parametrize(("line", "edited"), [("会议还研究了其他事项。", False), ("本站每周三更新 欢迎常来", True)])
-def test_later_stages_redo_a_shard_only_if_a_new_file_changes_its_text(tmp_path, line, edited):
-    options = {"params": {"ingest.shard_mb": 0.03}, "only": "lines,rules"}
-    bodies = [random_han(random.Random(seed), 240) + "。" for seed in range(20)]
-    write_jsonl(tmp_path / "in/a.jsonl", [{"text": f"{body}\n{line}\n{body[::-1][1:]}。"} for body in bodies[:8]])
+@pytest.mark.parametrize("at_the_end", [False, True])
+def test_later_stages_redo_a_shard_only_if_a_new_file_changes_its_text(tmp_path, at_the_end):
+    """An ordinary line that recurs is removed only as a sign-off."""
+    options, line = {"params": {"ingest.shard_mb": 0.03}, "only": "lines,rules"}, "会议还研究了其他事项。"
+    bodies = ([random_han(random.Random(seed + half), 240) + "。" for half in (0, 50)] for seed in range(20))
+    records = [{"text": "\n".join([a, b, line] if at_the_end else [a, line, b])} for a, b in bodies]
+    write_jsonl(tmp_path / "in/a.jsonl", records[:8])
     taojin.clean(tmp_path / "in", tmp_path / "run", **options)
-    write_jsonl(tmp_path / "in/b.jsonl", [{"text": f"{body}\n{line}\n{body[::-1][1:]}。"} for body in bodies[8:]])
+    write_jsonl(tmp_path / "in/b.jsonl", records[8:])
     run = taojin.clean(tmp_path / "in", tmp_path / "run", **options)
-    assert [run.cost(step).shards_reused for step in run.manifest.steps[:3]] == [1, 0, not edited]
+    assert [run.cost(step).shards_reused for step in run.manifest.steps[:3]] == [1, 0, not at_the_end]
     assert stored(run) == stored(taojin.clean(tmp_path / "in", **options))
