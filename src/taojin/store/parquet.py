@@ -33,16 +33,18 @@ def read_table(
 ) -> pa.Table:
     """The columns whose names are `wanted`, each in one chunk; with `rows`, only where `row` is one of those."""
     with in_memory(path, reader) as source:
-        file = pq.ParquetFile(source)
+        file = pq.ParquetFile(source, pre_buffer=False)  # which would hand each read to another thread
         names = file.schema_arrow.names
         columns = None if all(map(wanted, names)) else list(filter(wanted, names))
         if rows is None:
             return file.read(columns, use_threads=False).combine_chunks()
-        chosen = np.isin(file.read(["row"], use_threads=False)[0].to_numpy(), rows)
-        ends = np.cumsum([file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)])
-        parts = {group: part for group, part in enumerate(np.split(chosen, ends[:-1])) if part.any()}
-        table = file.read_row_groups(list(parts), columns, use_threads=False)
-        return table.filter(np.concatenate([chosen[:0], *parts.values()])).combine_chunks()
+        stored = file.read(["row"], use_threads=False)[0].to_numpy()
+        places = np.flatnonzero(np.isin(stored, rows, kind="sort"))
+        sizes = np.array([file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)], int)
+        owners = np.searchsorted(np.cumsum(sizes), places, "right")
+        is_read = np.bincount(owners, minlength=len(sizes)) > 0
+        table = file.read_row_groups(np.flatnonzero(is_read).tolist(), columns, use_threads=False)
+        return table.take(places - np.cumsum(sizes * ~is_read)[owners]).combine_chunks()
 
 
 def read_schema(path: Path) -> pa.Schema:

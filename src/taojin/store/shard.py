@@ -23,6 +23,7 @@ from taojin.store.manifest import Counts
 from taojin.store.parquet import column, read_table
 
 VERDICT = pa.schema({"reason": pa.string(), "value": pa.float64(), "limit": pa.float64()})
+_SHAPES_A_VERSION = {"reason", "segments", "id", "_fixed_type"}
 
 
 def is_signal(name: str) -> bool:
@@ -82,7 +83,7 @@ class Shard:
         """Drops wait for the next edit or the end, so that the text is copied as seldom as can be."""
         rows = np.arange(len(documents or ()))
         for stage in stages:
-            verdicts = self.verdicts(stage)
+            verdicts = self._read(self.folder.verdicts(stage, self.index), _SHAPES_A_VERSION.__contains__)
             content = self.columns(stage, is_record)
             if documents is None:
                 documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
