@@ -31,7 +31,7 @@ def _run(name: str) -> None:
 
 
 def _warm_up() -> Iterator[None]:
-    """Load what the fingerprints need, then what the notebooks need, then MLflow."""
+    """Load what the fingerprints need, then what the notebooks need, then MLflow, and make its database."""
     from taojin.workbench.bench import Workbench
 
     bench = Workbench.find()
@@ -45,5 +45,6 @@ def _warm_up() -> Iterator[None]:
     yield
     from taojin.workbench import tracking
 
+    yield
     tracking.create_database(bench)
     yield

@@ -1,6 +1,6 @@
 """Latent Dirichlet allocation by collapsed Gibbs sampling (Griffiths and Steyvers, 2004).
 
-scikit-learn's fits each document in a Python loop, and takes ten times as long on short ones.
+scikit-learn's fits each document in a Python loop, and takes several times as long on short ones.
 """
 
 import numpy as np
