@@ -21,8 +21,8 @@ from taojin.text.webpage.selection import MAX_CLASSIFIED_BLOCKS
 from taojin.text.webpage.sums import number_alike
 from taojin.text.webpage.tags import TAGS
 from taojin.text.webpage.trafilatura import extract_with_trafilatura
-from taojin.text.webpage.tree import flatten
-from taojin.text.webpage.words import bit, code_points, groups_in
+from taojin.text.webpage.tree import read_tree, write_markup
+from taojin.text.webpage.words import bit, groups_in
 
 CHINESE = [
     "河口镇的老渡口停用十二年后，上周重新开放。镇里用旧船板修好了候船的亭子，又在岸边补种了两百多棵柳树，傍晚来散步的人明显多了。",
@@ -198,14 +198,15 @@ def test_title_and_url() -> None:
 
 
 @pytest.mark.parametrize("opening", ["<div>", "<b>", "<table><tr><td>", "<ul><li>", "<blockquote>"])
-def test_deep_nesting_keeps_the_text(opening: str) -> None:
-    assert extract(opening * 100_000 + CHINESE[0] + "<script>hidden()</script>").text == CHINESE[0]
+@pytest.mark.parametrize("depth", [1000, 100_000])
+def test_deep_nesting_keeps_the_text(opening: str, depth: int) -> None:
+    assert extract(opening * depth + CHINESE[0] + "<script>hidden()</script>").text == CHINESE[0]
 
 
 @pytest.mark.parametrize("opening", ["<div>", "<font id={}>", "<x{}>"])
 def test_the_parser_is_spared_the_nesting_that_makes_it_quadratic(opening: str) -> None:
     html = "".join(map(opening.format, range(30_000))) + paragraphs(CHINESE)
-    assert len(list(parse_page(html).select(":not(br)"))) < 600
+    assert len(list(parse_page(html).select(":not(br)"))) < 200
     assert extract(html).text.split("\n") == CHINESE
 
 
@@ -248,7 +249,7 @@ def test_bare_paragraphs_come_back(lines: list[str]) -> None:
 def test_the_flat_tree_is_the_parsers_tree(html: str) -> None:
     body = visible_body(parse_page(html))
     body.normalize()
-    nodes, tree = [body, *body.descendants], flatten(body)
+    nodes, tree = [body, *body.descendants], read_tree(write_markup(body))
     assert [nodes[parent] for parent in tree.parents[1:]] == [node.parent for node in nodes[1:]]
     for index, node in enumerate(nodes):
         own = "".join(map(chr, tree.characters[tree.offsets[index] : tree.offsets[index + 1]]))
@@ -259,7 +260,7 @@ def test_the_flat_tree_is_the_parsers_tree(html: str) -> None:
 
 @given(st.lists(st.sampled_from([*'<>/!?-="&; a\n', "<pre", " class", " id", "<!--", "-->"])).map("".join))
 def test_the_scanner_stays_in_bounds_on_any_markup(markup: str) -> None:
-    nodes = scan(code_points(markup))
+    nodes = scan(np.frombuffer(markup.encode(), np.uint8))
     assert max(nodes.classes[:, 1].max(initial=0), nodes.ids[:, 1].max(initial=0)) <= len(markup)
 
 

@@ -17,7 +17,7 @@ from taojin.text.webpage.blocks import block_texts, cut_blocks
 from taojin.text.webpage.document import parse_page, visible_body
 from taojin.text.webpage.features import Description, describe
 from taojin.text.webpage.outline import Outline, read_outline
-from taojin.text.webpage.tree import flatten
+from taojin.text.webpage.tree import read_tree, write_markup
 
 SEED = 0
 FOLDS = 4
@@ -102,7 +102,7 @@ def labelled_text(html: str, keep: list[int], drop: list[int]) -> str:
     for index in drop:
         elements[index].extract()
     parts = (visible_body(parse_page(f"<div>{elements[index].inner_html}</div>")) for index in keep)
-    return "\n".join(line for part in parts for line in block_texts(cut_blocks(flatten(part))))
+    return "\n".join(line for part in parts for line in block_texts(cut_blocks(read_tree(write_markup(part)))))
 
 
 def read_pages(folder: Path) -> Iterator[dict[str, str]]:

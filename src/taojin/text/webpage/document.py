@@ -6,7 +6,7 @@ from itertools import islice
 from turbohtml import Document, Element, Text, parse
 
 from taojin.text.superscripts import raised
-from taojin.text.webpage.nesting import PARSER_DEPTH, shallow
+from taojin.text.webpage.nesting import shallow
 from taojin.text.webpage.tags import NOT_TEXT
 
 _TAG = re.compile(r"<[a-zA-Z!/?]")
@@ -22,6 +22,7 @@ _MENUS = ", ".join(
 _RAW_CODE = ("xmp", "plaintext", "listing")  # as <pre>, they are written with their text escaped
 _NOT_PLAIN = ["math", *_RAW_CODE, *NOT_TEXT]
 _MAX_BARE_LINKS = 3
+_PARSER_DEPTH = 512
 _PROLOGUE = 1000  # characters within which a page declares itself as XHTML
 
 
@@ -91,7 +92,7 @@ def _spilled_source(element: Element) -> Text | None:
     if len(element) or "src" in element.attrs:
         return None
     after = element.next_sibling
-    return after if isinstance(after, Text) and len(list(element.ancestors)) >= PARSER_DEPTH else None
+    return after if isinstance(after, Text) and len(list(element.ancestors)) >= _PARSER_DEPTH else None
 
 
 def visible_body(document: Document) -> Element:

@@ -14,7 +14,7 @@ from taojin.text.webpage.document import (
     visible_body,
 )
 from taojin.text.webpage.measures import measure
-from taojin.text.webpage.tree import Tree, flatten
+from taojin.text.webpage.tree import Tree, read_tree, write_markup
 from taojin.text.webpage.words import code_points
 
 
@@ -34,8 +34,9 @@ def read_outline(html: str) -> Outline:
     body = visible_body(document)
     bare = is_bare(body)
     remove_menus(body)
-    tree = flatten(body)
+    markup = write_markup(body)
     del document, body  # on a huge page the parser's tree is a third of the memory
+    tree = read_tree(markup)
     blocks = cut_blocks(tree)
     measures, hashes = measure(tree, blocks, code_points(title or ""), code_points(summary or ""))
     return Outline(title, url, tree, blocks, measures, hashes, bare)

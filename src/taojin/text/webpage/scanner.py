@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from taojin.text.compiled import Array, inline, kernel
+from taojin.text.utf8 import decode
 from taojin.text.webpage.tags import PREFORMATTED, TAGS, TEXT, VOID
 
 _OPEN, _CLOSE, _SLASH, _BANG, _QUESTION, _DASH, _EQUALS, _QUOTE, _AMPERSAND, _SEMICOLON, _SPACE, _NEWLINE = (
@@ -69,13 +70,14 @@ def _find(markup: Array, at: int, wanted: int) -> int:
 def _read_text(markup: Array, at: int, out: Array, end: int) -> tuple[int, int]:
     """Add the text up to the next tag, and a NUL, to `out[:end]`. Return the new `at` and `end`."""
     while at < len(markup) and _at(markup, at) != _OPEN:
-        character = _at(markup, at)
+        character, at = decode(markup, at)
         if character == _AMPERSAND:
-            name, at = _read_until(markup, at + 1, _SEMICOLON, _SEMICOLON)
+            name, at = _read_until(markup, at, _SEMICOLON, _SEMICOLON)
+            at += 1
             for entity in range(len(_ENTITY_TABLE)):
                 character = _ENTITY_TABLE[entity, 1] if _ENTITY_TABLE[entity, 0] == name else character
         out[np.uint64(end)] = character
-        at, end = at + 1, end + 1
+        end += 1
     out[end] = 0
     return at, end + 1
 
@@ -104,20 +106,22 @@ def _skip_comment(markup: Array, at: int) -> int:
 
 @kernel
 def scan(markup: Array) -> Nodes:
-    """`markup` is one element, with no script or other raw text in it."""
+    """`markup` is one element in UTF-8, with no script or other raw text in it."""
     most = 1  # a node for each tag, and a text on either side
     for character in markup:
         most += 2 * (character == _OPEN)
-    parents, tags, names = np.zeros(most, np.int32), np.zeros(most, np.int32), np.zeros(most, np.int64)
-    classes, ids = np.zeros((most, 2), np.int64), np.zeros((most, 2), np.int64)
-    characters, offsets = np.empty(len(markup) + 1, np.int32), np.zeros(most + 1, np.int64)
-    at = node = parent = end = 0
+    # Not zeroed, so that the unused part takes no memory.
+    parents, tags, names = np.empty(most, np.int32), np.empty(most, np.int32), np.empty(most, np.int64)
+    classes, ids = np.empty((most, 2), np.int64), np.empty((most, 2), np.int64)
+    characters, offsets = np.empty(len(markup) + 1, np.int32), np.empty(most + 1, np.int64)
+    at = node = parent = end = offsets[0] = parents[0] = names[0] = 0
     while at < len(markup):
         if _at(markup, at) == _OPEN and _at(markup, at + 1) == _SLASH:
             name, at = _read_until(markup, at + 2, _CLOSE, _CLOSE)
             at, parent = at + 1, parents[parent] if name == names[parent] else parent  # MathML closes even <input>
             continue
         parents[node] = parent
+        tags[node] = classes[node, 0] = classes[node, 1] = ids[node, 0] = ids[node, 1] = 0
         if _at(markup, at) != _OPEN:
             tags[node] = TEXT
             at, end = _read_text(markup, at, characters, end)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from turbohtml import Element
 
-from taojin.text.compiled import Array, kernel
+from taojin.text.compiled import Array, inline, kernel
 from taojin.text.webpage.scanner import Nodes, scan
 from taojin.text.webpage.sums import number_alike
 from taojin.text.webpage.tags import LINK
-from taojin.text.webpage.words import Trie, code_points, find_groups, trie
+from taojin.text.webpage.words import Trie, groups_between, trie
 
-_NAME_REACH = 60  # characters; a longer class is a list of styles
+_NAME_REACH = 60  # bytes; a longer class is a list of styles
 _UNDISPLAYED = '[hidden], [style*="display:none"], [style*="display: none"]'
 
 
@@ -24,6 +24,11 @@ class Tree(NamedTuple):
     styles: Array  # a number that elements share if their classes are the same
     characters: Array  # node `i` holds the text `characters[offsets[i]:offsets[i + 1]]`, which ends in a NUL
     offsets: Array
+
+
+@inline
+def _reach(spans: Array, node: int) -> int:
+    return min(spans[node, 1], spans[node, 0] + _NAME_REACH)
 
 
 @kernel
@@ -42,23 +47,26 @@ def _read_names(markup: Array, nodes: Nodes, words: Trie) -> tuple[Array, Array]
             for at in range(np.uint64(classes[node, 0]), np.uint64(classes[node, 1])):
                 digest = digest * 1_000_003 + markup[at]
             hashes[node] = digest
-    styles = number_alike(hashes)
-    starts, ends = np.zeros(2 * len(tags), np.int64), np.zeros(2 * len(tags), np.int64)  # a class, then an id
+    styles, names = number_alike(hashes), np.zeros(len(tags), np.int64)
     for node in range(len(tags)):
         if node and styles[node] == node:  # each class is searched once
-            starts[2 * node], ends[2 * node] = classes[node, 0], min(classes[node, 1], classes[node, 0] + _NAME_REACH)
-        if is_telling[node]:
-            starts[2 * node + 1], ends[2 * node + 1] = ids[node, 0], min(ids[node, 1], ids[node, 0] + _NAME_REACH)
-    groups, names = find_groups(markup, starts, ends, words), np.empty(len(tags), np.int64)
-    for node in range(len(tags)):
-        names[node] = groups[2 * styles[node]] | groups[2 * node + 1]
+            names[node] = groups_between(markup, classes[node, 0], _reach(classes, node), words)
+    for node in range(len(tags) - 1, -1, -1):  # backwards, so that no id is passed on with its element's class
+        names[node] = names[styles[node]]
+        if is_telling[node] and ids[node, 0]:
+            names[node] |= groups_between(markup, ids[node, 0], _reach(ids, node), words)
     return names, styles
 
 
-def flatten(body: Element) -> Tree:
-    """`body` comes from `visible_body`, and is changed. Texts that stand side by side become one node."""
+def write_markup(body: Element) -> bytes:
+    """`body` comes from `visible_body`, and is changed."""
     for element in body.select(_UNDISPLAYED):
         element.add_class("undisplayed")
-    nodes = scan(markup := code_points(body.html))  # the parser lets no NUL into a text
-    names, styles = _read_names(markup, nodes, trie("names"))
+    return body.html.encode("utf-8", "surrogatepass")
+
+
+def read_tree(markup: bytes) -> Tree:
+    """Texts that stood side by side are one node."""
+    nodes = scan(data := np.frombuffer(markup, np.uint8))  # the parser lets no NUL into a text
+    names, styles = _read_names(data, nodes, trie("names"))
     return Tree(nodes.parents, nodes.tags, names, styles, nodes.characters, nodes.offsets)

@@ -58,28 +58,32 @@ def _same_word(left: int, right: int) -> bool:
     return 65 <= right <= 90 and 65 <= left <= 90
 
 
+@inline
+def groups_between(characters: Array, start: int, end: int, words: Trie) -> int:
+    """The bits of the groups that have a word in `characters[start:end]`."""
+    letters, steps, whole, partial = words
+    bits, before, stop = 0, 0, np.uint64(end)  # unsigned indexes need no check for sign
+    for first in range(np.uint64(start), stop):
+        goes_on, before = _same_word(before, characters[first]), characters[first]
+        if goes_on:
+            continue
+        state = np.uint16(0)
+        for at in range(first, stop):
+            state = steps[state, letters[np.uint16(min(characters[at], _LAST))]]
+            if state == 0:
+                break
+            bits |= partial[state]
+            after = at + np.uint64(1)
+            if whole[state] and (after == stop or not _same_word(characters[at], characters[after])):
+                bits |= whole[state]
+    return bits
+
+
 @kernel
 def find_groups(characters: Array, starts: Array, ends: Array, words: Trie) -> Array:
-    """For each string `characters[starts[i]:ends[i]]`, the bits of the groups that have a word in it."""
-    letters, steps, whole, partial = words
     found = np.zeros(len(starts), np.int64)
     for string in range(len(starts)):
-        start, end = np.uint64(starts[string]), np.uint64(ends[string])  # unsigned indexes need no check for sign
-        bits = before = 0
-        for first in range(start, end):
-            goes_on, before = _same_word(before, characters[first]), characters[first]
-            if goes_on:
-                continue
-            state = np.uint16(0)
-            for at in range(first, end):
-                state = steps[state, letters[np.uint16(min(characters[at], _LAST))]]
-                if state == 0:
-                    break
-                bits |= partial[state]
-                after = at + np.uint64(1)
-                if whole[state] and (after == end or not _same_word(characters[at], characters[after])):
-                    bits |= whole[state]
-        found[string] = bits
+        found[string] = groups_between(characters, starts[string], ends[string], words)
     return found
 
 
@@ -88,4 +92,5 @@ def groups_in(strings: list[str], section: str) -> Array:
     sizes = np.fromiter(map(len, strings), np.int64, len(strings))
     ends = sizes.cumsum()
     starts = ends - sizes
-    return find_groups(code_points("".join(strings)), starts, np.minimum(ends, starts + _REACH), trie(section))
+    # A writable copy, or numba would compile the kernel a second time for read-only arrays.
+    return find_groups(code_points("".join(strings)).copy(), starts, np.minimum(ends, starts + _REACH), trie(section))
