@@ -1,10 +1,12 @@
 import contextlib
 import io
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from importlib.metadata import version
 
 import psutil
 import pytest
@@ -13,6 +15,11 @@ from helpers import SAMPLE, texts
 import taojin
 from taojin.cli import main
 from taojin.engine.pool import Pool
+from taojin.stages import base
+from taojin.stages.job import Job
+from taojin.stages.params import load
+from taojin.stages.pipeline import run_stages
+from taojin.store.folder import RunFolder
 
 
 def test_clean_prints_a_summary_and_agrees_with_python(tmp_path, capsys, sample_run):
@@ -84,3 +91,27 @@ def test_workers_end_with_a_killed_parent():
     while any(map(running, workers)) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not any(map(running, workers))
+
+
+def test_cleaning_needs_no_pandas_and_leaves_it_usable(tmp_path):
+    code = f"""if True:
+        import sys, taojin, taojin.cli
+        taojin.cli.main(["clean", {str(SAMPLE)!r}, "--out", {str(tmp_path)!r}])
+        print("pandas" in sys.modules, len(taojin.Run({str(tmp_path)!r}).corpus()) > 0)"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("False True\n")
+
+
+@pytest.mark.parametrize("fault", ["cannot see", "has other libraries for dedup"])
+def test_a_node_that_would_differ_is_refused(tmp_path, monkeypatch, fault):
+    class Elsewhere(Pool):
+        is_local = False
+
+        def require(self, check):
+            check()
+            if fault == "cannot see":
+                shutil.rmtree(tmp_path / ".taojin/work")
+            monkeypatch.setattr(base, "_version", lambda name: "0" if name == "datasketch" else version(name))
+            check()
+
+    with pytest.raises(taojin.TaojinError, match=fault):
+        run_stages(Job(RunFolder(tmp_path), Elsewhere(1)), load({"input.path": str(SAMPLE)}), ["ingest", "dedup"])

@@ -129,7 +129,7 @@ def as_windows(texts: list[str]) -> list[str]:
     if not (SCRIPTS[totals.argmax()].shared or totals.argmax() == HAN):
         return []
     rows = np.flatnonzero((totals[scripts] > 0.2 * totals.sum()) & amounts.any(axis=1))
-    return cut_windows(data, offsets[rows], offsets[rows + 1], scripts[rows], np.ones_like(rows), 200).lines
+    return cut_windows(data, offsets[rows], offsets[rows + 1], scripts[rows], np.ones_like(rows), 200).lines.to_pylist()
 
 
 def careless(line: str) -> str:

@@ -11,6 +11,7 @@ from taojin.analysis.questions.costs import Costs
 from taojin.analysis.questions.explain import Explanation
 from taojin.analysis.questions.plan import Plan
 from taojin.analysis.questions.sweep import Sweep
+from taojin.errors import explaining_storage
 from taojin.paths import as_path, is_remote
 from taojin.stages.params import read_file_or_preset
 from taojin.store.folder import WORKBENCH_RUN
@@ -27,6 +28,8 @@ def open_run(run: RunLike) -> Run:
         return run
     path = as_path(run)
     if is_remote(path):
+        with explaining_storage(path):
+            path.exists()
         return Run(path)
     if str(run) == "workspace" and not path.exists():
         path = workbench_around(Path.cwd()) or path

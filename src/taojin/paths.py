@@ -12,7 +12,7 @@ from typing import Any, cast
 
 import platformdirs
 
-from taojin.errors import missing_extra
+from taojin.errors import TaojinError, missing_extra
 
 _URL = re.compile(r"[A-Za-z][A-Za-z0-9]+://")
 
@@ -39,8 +39,10 @@ def as_path(name: str | os.PathLike[str]) -> Path:
         # Other processes write there too, so no listing may be remembered.
         path = UPath(f"{scheme.lower()}://{rest}", use_listings_cache=False)
         file_system(cast(Path, path))
-    except (ImportError, ValueError):
+    except ImportError:
         raise missing_extra(f"an fsspec driver for {scheme}://", "s3") from None
+    except ValueError:
+        raise TaojinError(f"{scheme}:// is no kind of storage that taojin knows. Did you mean s3://?") from None
     return cast(Path, path)
 
 

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from taojin.cli.labelling import add_labelling
 from taojin.cli.questions import add_questions, add_settings
-from taojin.engine.process import prepare
+from taojin.engine.process import prepare, spare_pandas
 from taojin.errors import TaojinError
 
 
@@ -58,6 +58,7 @@ def _clean(arguments: argparse.Namespace) -> None:
     from taojin.stages.params import parse_settings
 
     settings = parse_settings(arguments.set)
+    spare_pandas()
     from taojin.analysis.summary import summary
     from taojin.api import clean
     from taojin.paths import as_path

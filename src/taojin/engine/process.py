@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import gc
 import os
+import sys
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # from glibc's malloc.h
 _MB = 1 << 20
@@ -18,3 +19,20 @@ def prepare() -> None:
         for option, size in ((_M_TRIM_THRESHOLD, 256 * _MB), (_M_TOP_PAD, 16 * _MB), (_M_MMAP_THRESHOLD, 32 * _MB)):
             mallopt(option, size)
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def spare_pandas() -> None:
+    """Arrow imports pandas to ask if its first list is a Series. After a refusal it asks again only when it must."""
+    import pyarrow as pa
+
+    sys.meta_path.insert(0, refusal := _NoPandas())
+    try:
+        pa.array([0])
+    finally:
+        sys.meta_path.remove(refusal)

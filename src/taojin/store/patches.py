@@ -7,7 +7,7 @@ in it and to insert, followed by the bytes to insert. What is left of the old te
 import numpy as np
 import pyarrow as pa
 
-from taojin.text.compiled import Array, inline, kernel
+from taojin.text.compiled import Array, inline, kernel, lean
 from taojin.text.utf8 import buffers, from_buffers
 
 _HEAD = 12
@@ -49,42 +49,56 @@ def _diff(old: Array, bounds: Array, picks: Array, new: Array, offsets: Array, n
     return out[:written], ends
 
 
-@kernel
+@inline
 def _common(a: Array, b: Array) -> int:
     """How many bytes two texts start with in common."""
     same, most = 0, min(len(a), len(b))
-    while same + 64 <= most:
-        differing = np.uint8(0)
-        for k in range(64):  # with no way out of it, this loop becomes a few vector instructions
-            differing |= np.uint8(a[np.uint64(same + k)] ^ b[np.uint64(same + k)])
-        if differing:
-            break
-        same += 64
-    while same < most and a[same] == b[same]:
+    while same + _ANCHOR <= most and _agree(a, same, b, same):
+        same += _ANCHOR
+    while same < most and a[np.uint64(same)] == b[np.uint64(same)]:
         same += 1
     return same
 
 
-@kernel
+@inline
+def _agree(a: Array, i: int, b: Array, j: int) -> bool:
+    differing = np.uint8(0)
+    for k in range(_ANCHOR):  # with no way out of it, this loop becomes a few vector instructions
+        differing |= np.uint8(a[np.uint64(i + k)] ^ b[np.uint64(j + k)])
+    return bool(differing == 0)
+
+
+@lean
 def _meet(old: Array, i: int, new: Array, j: int, seen: Array) -> tuple[int, int]:
     """The nearest places from `i` and `j` on at which the texts agree again, or else their ends.
 
     Both are walked in step. `seen` holds for each the first place of every run of bytes that was passed, by its hash.
     """
-    hashes = np.zeros(2, np.uint64)
-    for step in range(max(len(old) - i, len(new) - j)):
-        for side in range(2):
-            own, start, other, other_start = (old, i, new, j) if side == 0 else (new, j, old, i)
-            if start + step < len(own):
-                hashes[side] = (hashes[side] << np.uint64(64 // _ANCHOR)) + own[start + step]
-                here, slot = start + step + 1 - _ANCHOR, hashes[side] * _SPREAD >> np.uint64(64 - _SLOT_BITS)
-                if here >= start:
-                    there = seen[1 - side, slot]
-                    if there >= other_start and _common(own[here : here + _ANCHOR], other[there:]) == _ANCHOR:
-                        return (here, there) if side == 0 else (there, here)
-                    if seen[side, slot] < start:
-                        seen[side, slot] = here
+    for step in range(max(len(old) - i, len(new) - j) - _ANCHOR + 1):
+        there = _pass(old, i, step, new, j, seen[0], seen[1])
+        if there >= 0:
+            return i + step, there
+        there = _pass(new, j, step, old, i, seen[1], seen[0])
+        if there >= 0:
+            return there, j + step
     return len(old), len(new)
+
+
+@inline
+def _pass(own: Array, start: int, step: int, other: Array, other_start: int, seen: Array, other_seen: Array) -> int:
+    """Note the run at `start + step`. Return where the other text had it, or -1."""
+    here, ends = start + step, np.uint64(0)
+    if here + _ANCHOR > len(own):
+        return -1
+    for k in range(4):
+        ends |= np.uint64(own[np.uint64(here + k)]) << np.uint64(8 * k)
+        ends |= np.uint64(own[np.uint64(here + _ANCHOR - 4 + k)]) << np.uint64(32 + 8 * k)
+    slot = ends * _SPREAD >> np.uint64(64 - _SLOT_BITS)
+    if other_seen[slot] >= other_start and _agree(own, here, other, other_seen[slot]):
+        return int(other_seen[slot])
+    if seen[slot] < start:
+        seen[slot] = here
+    return -1
 
 
 @kernel
@@ -112,7 +126,7 @@ def _count(data: Array, at: int) -> int:
     return int(low | high << 16)
 
 
-@kernel
+@inline
 def _copy(source: Array, out: Array, at: int) -> int:
     target = out[at:]
     for k in range(len(source)):
