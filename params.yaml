@@ -240,7 +240,7 @@ report:
   seed: 0                              # Chooses the examples, and the samples that are measured before and after.
   sample_tokens: 200000                # Tokens in each of those samples.
   sample_shards: 3                     # Shards to draw them from. null reads all, and holds their text in memory.
-  topics: null                         # Find topics and their coherence, in about 10 s. null: in a workbench, but not in `taojin clean`.
+  topics: null                         # Find topics and their coherence, in a second or two. null: in a workbench, but not in `taojin clean`.
   topic_count: 10                      # Topics to find.
 
 execution:

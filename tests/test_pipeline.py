@@ -15,7 +15,7 @@ from taojin.engine.pool import Pool
 from taojin.hashing import PACKAGE
 from taojin.stages.job import Job
 from taojin.stages.params import Parameters, load
-from taojin.stages.pipeline import STAGES, build
+from taojin.stages.pipeline import STAGES, build, run_stages
 from taojin.stages.routing import routed
 from taojin.stages.section import flatten
 from taojin.store import parquet, snapshots
@@ -240,3 +240,21 @@ def test_a_dataframe_of_odd_columns_loses_nothing():
 def test_a_field_that_no_record_has_is_named(key):
     with pytest.raises(TaojinError, match=f"{key} is absent"):
         taojin.clean(["甲"], only="", params={key: "absent"})
+
+
+def test_snapshots_pass_only_to_the_stage_that_follows_their_version(tmp_path):
+    def run_one(name, after, **settings):
+        params = load({"input.path": str(write_jsonl(tmp_path / "a.jsonl", [{"text": "<b>甲</b>"}]))}, settings)
+        run_stages(Job(run.folder, Pool(1)), params, [name], after and run.version(after).manifest)
+
+    run = taojin.Run(tmp_path / "run")
+    run_one("ingest", None)
+    run_one("normalize", "ingest", **{"normalize.strip_markup": False})
+    as_dvc_saved_it = shutil.copytree(run.folder.stage("normalize"), tmp_path / "saved")
+    run_one("normalize", "ingest")
+    assert run.folder.snapshot(0).exists()
+    shutil.rmtree(run.folder.stage("normalize"))
+    shutil.copytree(as_dvc_saved_it, run.folder.stage("normalize"))
+    run_one("export", "normalize")
+    assert list(texts(run).values()) == ["<b>甲</b>"]
+    assert not run.folder.snapshot_folder.exists()

@@ -36,6 +36,7 @@ STAGES: dict[str, type[Stage[Any]]] = {
     kind.name: kind
     for kind in (Ingest, Normalize, Language, Lines, Rules, Quality, Safety, Decontaminate, Dedup, Export)
 }
+_COMPILING = "Compiling kernels, which takes about half a minute the first time."
 
 
 def build(name: str, params: Parameters) -> Stage[Any]:
@@ -87,10 +88,8 @@ def running_stages(
         with job.folder.locked():
             while planned and (current := _current(job.folder, planned[0][1])):
                 after, planned = current, planned[1:]
-            try:
-                _run(_prepared(job, planned, params), planned, after)
-            finally:
-                job.engine.halt()
+            if planned:
+                _run(job, planned, after, params)
             yield
 
 
@@ -104,19 +103,23 @@ def _plan(folder: RunFolder, params: Parameters, names: Collection[str], after: 
     return planned
 
 
-def _prepared(job: Job, planned: Plan, params: Parameters) -> Job:
-    if not job.engine.is_local:
-        require_same_view(job, [step for _, step in planned], rebuild)
-        return job
-    if any(step.stage != "export" for _, step in planned) and start_compiler() and job.engine.progress:
-        print(
-            "Compiling kernels, which takes about half a minute the first time.", file=job.engine.progress, flush=True
-        )
-    room = snapshots.room(job.folder, usable_memory(), params.ingest.shard_bytes)
-    return replace(job, folder=replace(job.folder, snapshots=room))
+def _run(job: Job, planned: Plan, after: StageManifest | None, params: Parameters) -> None:
+    steps, room = [step for _, step in planned], 0
+    if job.engine.is_local:
+        room = snapshots.room(job.folder, usable_memory(), params.ingest.shard_bytes)
+        if steps[0].stage != "export" and start_compiler() and job.engine.progress:
+            print(_COMPILING, file=job.engine.progress, flush=True)
+    else:
+        require_same_view(job, steps, rebuild)
+    until = None if steps[-1].stage == "export" else steps[-1].version
+    with snapshots.keeping(job.folder, room, after.step.version if after else None, until) as folder:
+        try:
+            _run_groups(replace(job, folder=folder), planned, after)
+        finally:
+            job.engine.halt()
 
 
-def _run(job: Job, planned: Plan, previous: StageManifest | None) -> None:
+def _run_groups(job: Job, planned: Plan, previous: StageManifest | None) -> None:
     for group in _groups(planned):
         stage, step = group[0]
         if isinstance(stage, Ingest):
@@ -126,7 +129,7 @@ def _run(job: Job, planned: Plan, previous: StageManifest | None) -> None:
         if isinstance(stage, Export):
             stage.run(job, step, previous)
         else:
-            previous = sharded.run_together(job, previous, group, is_last=group[-1] is planned[-1])
+            previous = sharded.run_together(job, previous, group)
 
 
 def _refuse_own_output(folder: RunFolder, stage: Stage[Any]) -> None:

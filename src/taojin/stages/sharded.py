@@ -34,7 +34,7 @@ class _Task(NamedTuple):
     findings: Array | None
 
 
-def run_together(job: Job, previous: StageManifest, group: list[Planned], is_last: bool) -> StageManifest:
+def run_together(job: Job, previous: StageManifest, group: list[Planned]) -> StageManifest:
     """Take each shard through all of `group` while its text is in memory.
 
     Only the first may survey, and only the last may be a corpus stage.
@@ -42,12 +42,11 @@ def run_together(job: Job, previous: StageManifest, group: list[Planned], is_las
     for stage, _ in group:
         cache.withdraw(job.folder, stage.name)
     tallies, began = [Tally(step) for _, step in group], job.engine.cpu_seconds()
-    incoming, last = [keys.output for keys in previous.shards], group[-1][0]
+    incoming = [keys.output for keys in previous.shards]
     tasks = map(_Task, range(len(incoming)), incoming, *_survey(job, previous, *group[0]))
 
     measuring = [(stage, hash_values(step.fingerprint.model_dump(), stage.params.measuring())) for stage, step in group]
-    pass_follows = not is_last or isinstance(last, CorpusStage)
-    advance = partial(_advance, job.folder, list(previous.chain), measuring, pass_follows)
+    advance = partial(_advance, job.folder, list(previous.chain), measuring)
     undecided: list[Outcome] = []
     for outcomes in job.engine.map(advance, tasks, ", ".join(stage.name for stage, _ in group), len(incoming)):
         for tally, outcome in zip(tallies, outcomes, strict=True):
@@ -108,7 +107,7 @@ def _survey_shard(folder: RunFolder, passed: list[str], stage: SurveyStage[Any],
 
 
 def _advance(
-    folder: RunFolder, passed: list[str], group: list[tuple[ShardStage[Any], str]], pass_follows: bool, task: _Task
+    folder: RunFolder, passed: list[str], group: list[tuple[ShardStage[Any], str]], task: _Task
 ) -> list[Outcome]:
     shard, incoming, outcomes = Shard(folder, task.shard, passed), task.incoming, []
     if task.findings is not None:
@@ -129,8 +128,7 @@ def _advance(
         outcome.cpu_seconds = time.process_time() - began
         outcomes.append(outcome)
     outcomes[0].survey = task.survey
-    if pass_follows:
-        shard.put_aside()
+    shard.put_aside(edited=any(outcome.counts and outcome.counts.edited for outcome in outcomes))
     return outcomes
 
 

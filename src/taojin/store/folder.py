@@ -28,7 +28,7 @@ class RunFolder:
     shared: Path | None = None
     """Another run folder whose cache to use. Queued DVC experiments share the workbench's."""
     snapshots: int = 0
-    """How many shards the run that holds the lock may keep in `work`, as `taojin.store.snapshots` describes."""
+    """How many shards the run that holds the lock may keep uncompressed, as `taojin.store.snapshots` describes."""
 
     @classmethod
     def temporary(cls, shared: Path | None = None) -> "RunFolder":
@@ -78,8 +78,12 @@ class RunFolder:
     def cache(self) -> Path:
         return (self.shared or self.root) / SCRATCH / "cache"
 
+    @property
+    def snapshot_folder(self) -> Path:
+        return self.scratch / "snapshots"
+
     def snapshot(self, shard: int) -> Path:
-        return self.work / f"{shard:06}.arrow"
+        return self.snapshot_folder / f"{shard:06}.arrow"
 
     @property
     def dedup_index(self) -> Path:

@@ -68,9 +68,10 @@ class Shard:
         """The same shard with just these rows, which is much quicker to read."""
         return Shard(self.folder, self.index, self.stages, rows)
 
-    def put_aside(self) -> None:
-        """If the text is in memory, save it for the next pass."""
-        if self._documents is not None:
+    def put_aside(self, edited: bool) -> None:
+        """If the text is in memory, save it for the next pass. Drops alone are as quick to apply again."""
+        is_wanted = self._documents is not None and self.index < self.folder.snapshots
+        if is_wanted and (edited or not snapshots.exists(self.folder, self.index)):
             snapshots.save(self.folder, self.index, self.stages[-1], self.documents())
 
     def last_stage(self) -> tuple[pa.Table, pa.Table]:

@@ -10,6 +10,7 @@ import pyarrow as pa
 from taojin.engine.spill import to_offsets
 from taojin.errors import TaojinError
 from taojin.stages.job import Job
+from taojin.store import snapshots
 from taojin.store.parquet import column
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
@@ -37,7 +38,7 @@ class Part(NamedTuple):
         return column(self.shard.verdicts("ingest"), name).take(self.measured("row"))
 
     def documents(self) -> pa.Table:
-        if self.places is not None and self.shard.index >= self.shard.folder.snapshots:  # none to map, so read few
+        if self.places is not None and not snapshots.exists(self.shard.folder, self.shard.index):
             return self.shard.only(self.measured("row").to_numpy()).documents()
         forgetful = Shard(self.shard.folder, self.shard.index, self.shard.stages)
         return self._chosen(forgetful.documents())

@@ -22,6 +22,6 @@ class ReportParams(Section):
     sample_shards: Annotated[int, Field(ge=1)] | None = 3
     """Shards to draw them from. null reads all, and holds their text in memory."""
     topics: bool | None = None
-    """Find topics and their coherence, in about 10 s. null: in a workbench, but not in `taojin clean`."""
+    """Find topics and their coherence, in a second or two. null: in a workbench, but not in `taojin clean`."""
     topic_count: Annotated[int, Field(ge=2, le=100)] = 10
     """Topics to find."""
