@@ -1,6 +1,7 @@
 """What every part of the speed suite shares: its inputs, its scratch folder, its clock and its tables."""
 
 import contextlib
+import ctypes
 import json
 import os
 import random
@@ -23,6 +24,7 @@ from tabulate import tabulate
 BIN = Path(sys.executable).parent
 COST_HEADERS = ("CPU s", "Wall s", "Peak MB")
 _SAMPLING_SECONDS = 0.1
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 class Cost(NamedTuple):
@@ -45,7 +47,7 @@ def measure(*command: object, cwd: Path | None = None, **environment: str) -> Co
         with psutil.Popen(words, cwd=cwd, env=environment, stdout=output, stderr=errors) as process:
             while not _ends_within(process, _SAMPLING_SECONDS):
                 with contextlib.suppress(psutil.Error):
-                    peak = max(peak, sum(p.memory_info().rss for p in (process, *process.children(recursive=True))))
+                    peak = max(peak, sum(p.memory_info().rss for p in _descendants()))
         cost = Cost(_cpu_of_children() - cpu, time.monotonic() - began, round(peak / 1e6))
         output.seek(0), errors.seek(0)
         if process.returncode:
@@ -56,8 +58,23 @@ def measure(*command: object, cwd: Path | None = None, **environment: str) -> Co
     return cost
 
 
+def adopt_orphans() -> None:
+    """The workbench runs its stages in a detached process. On Linux, this keeps it among those that are measured."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _descendants() -> list[psutil.Process]:
+    return psutil.Process().children(recursive=True)
+
+
 def _cpu_of_children() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    """Of those that were waited for, and of those that are left."""
+    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    for process in _descendants():
+        with contextlib.suppress(psutil.Error):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds
 
 
 def _ends_within(process: psutil.Popen, seconds: float) -> bool:

@@ -12,7 +12,7 @@ import taojin
 KINDS = {"zh": "Chinese", "en": "English", "pages": "web pages", "posts": "short posts", "books": "long books"}
 WITHOUT_REPORT = "normalize,language,lines,rules,quality,safety,decontaminate,dedup"
 TINY_MB = 0.02  # costs only the start-up
-MODEL_MB = 0.05  # for neural models, which are a thousand times slower than the rest
+MODEL_MB = 0.02  # for neural models, which are a thousand times slower than the rest
 
 
 def peers(bench: Bench) -> None:
@@ -52,6 +52,9 @@ def inputs(bench: Bench) -> None:
 def formats(bench: Bench) -> None:
     """Only ingest and export run. Ingest's own seconds are those that the run records."""
     documents, rows = list(corpora.first(bench.rows("zh"), bench.options.small_mb)), []
+    for name in ("array.json", "table.csv"):  # compiles their kernels
+        corpora.WRITERS[name](source := bench.new_path(name), documents[:5])
+        bench.clean(source, "--only", "ingest")
     for name, write in corpora.WRITERS.items():
         source, out = bench.new_path(name), bench.new_path()
         write(source, documents)
@@ -78,6 +81,9 @@ def options(bench: Bench) -> None:
     ]
     if bench.options.language_model:
         cases.append((few, f"quality.neural.model={bench.options.language_model}", "transformers"))
+    for _, setting, extra in cases:
+        if not extra:  # compiles its kernels
+            bench.clean(bench.input("zh", 1).path, "--set", setting, "--only", WITHOUT_REPORT)
     cases = [(source, setting) for source, setting, extra in cases if not extra or find_spec(extra)]
     defaults = {source: bench.clean(source.path) for source in dict(cases)}
     rows = []

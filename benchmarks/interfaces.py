@@ -81,6 +81,7 @@ def questions(bench: Bench) -> None:
     bench.clean(source, out=Path(run))
     bench.clean(source, "--set", "rules.prose.min_chars=300", out=Path(other))
     _keep_a_sample(run, labels, bench.new_path("sheet.csv"))
+    measure(BIN / "taojin", "ablate", run, other, "--seeds", 3, "--budget", 100_000)  # compiles its kernels
     # The arguments on the command line, and after the run in Python.
     asked = {
         "explain": (["0"], "'0'"),

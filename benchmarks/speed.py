@@ -21,7 +21,7 @@ from pathlib import Path
 import cleaning
 import interfaces
 import scale
-from bench import Bench
+from bench import Bench, adopt_orphans
 
 PARTS = {
     part.__name__: part
@@ -52,6 +52,7 @@ def main() -> None:
     parser.add_argument("--cold", nargs="*", choices=ways, default=["clean", "repro"], help="each compiles anew")
     parser.add_argument("--language-model", metavar="NAME", help="also time quality.neural with this model")
     options = parser.parse_args()
+    adopt_orphans()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options, Path(scratch))
         for kind in ("zh", "en", "pages"):  # compiles the kernels, if this installation has yet to
