@@ -115,3 +115,9 @@ def test_a_node_that_would_differ_is_refused(tmp_path, monkeypatch, fault):
 
     with pytest.raises(taojin.TaojinError, match=fault):
         run_stages(Job(RunFolder(tmp_path), Elsewhere(1)), load({"input.path": str(SAMPLE)}), ["ingest", "dedup"])
+
+
+def test_git_adds_no_text_of_a_run_folder(tmp_path):
+    taojin.clean(SAMPLE, tmp_path / "run", only="report")
+    listed = subprocess.check_output("git init -q && git ls-files -o --exclude-standard", shell=True, cwd=tmp_path)
+    assert listed.split() == [b"run/.gitignore"]

@@ -12,7 +12,7 @@ class TaojinError(Exception):
 
 
 def missing_extra(library: str, extra: str) -> TaojinError:
-    return TaojinError(f"This needs {library}. In taojin's folder, run: pip install '.[{extra}]'")
+    return TaojinError(f"This needs {library}. In taojin's folder, run: pip install -e '.[{extra}]'")
 
 
 def store_failure(place: object, error: Exception) -> TaojinError:

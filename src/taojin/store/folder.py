@@ -129,11 +129,18 @@ class RunFolder:
         if not self.is_run() and (taken := [name for name in OUTPUTS if (self.root / name).exists()]):
             raise TaojinError(f"{self.root} already holds {taken[0]}, which taojin did not write. Name another folder.")
 
+    def _hide_from_git(self) -> None:
+        """Its versions hold raw text, which a `git add .` in a folder above would commit."""
+        is_workbenchs = self.shared is not None and self.root.name == WORKBENCH_RUN  # which has rules of its own
+        if not (is_workbenchs or is_remote(self.root) or (rules := self.root / ".gitignore").exists()):
+            rules.write_text("".join(f"/{name}\n" for name in (*OUTPUTS, SCRATCH)))
+
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Be the folder's only writer. `work` is empty at the start and at the end."""
         try:
             with lock.locked(self.scratch / "lock"):
+                self._hide_from_git()
                 files.remove_folder(self.work)
                 try:
                     yield
