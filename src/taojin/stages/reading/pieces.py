@@ -53,8 +53,6 @@ Record = tuple[int, dict[str, Any] | Whole | Problem]
 @dataclass(frozen=True)
 class Piece:
     source: str
-    place: object
-    """Tells this piece from every other that the same file could give."""
     size: int
     """Roughly, in bytes."""
     records: Callable[[], Iterable[Record]]
@@ -64,7 +62,7 @@ class Piece:
 
 def parsed(source: str, records: list[Record], size: int, schema: pa.Schema | None = None) -> Piece:
     """A piece whose records are already read."""
-    return Piece(source, [line for line, _ in records], size, partial(iter, records), schema)
+    return Piece(source, size, partial(iter, records), schema)
 
 
 def batches(sized: Iterable[tuple[Item, int]], limit: int) -> Iterator[tuple[list[Item], int]]:

@@ -1,6 +1,6 @@
 """trafilatura behind the same interface, for comparison and for those who prefer it."""
 
-from taojin.errors import TaojinError
+from taojin.errors import missing_extra
 from taojin.text.webpage.document import find_title, find_url, parse_page
 from taojin.text.webpage.extract import Page
 
@@ -10,9 +10,7 @@ def extract_with_trafilatura(html: str, keep_code: bool = True) -> Page:
     try:
         import trafilatura
     except ImportError as error:
-        raise TaojinError(
-            "The trafilatura extractor is not installed. Run: pip install 'taojin[trafilatura]'"
-        ) from error
+        raise missing_extra("trafilatura", "trafilatura") from error
     # lxml refuses lone surrogates and NULs.
     html = html.encode("utf-8", "replace").decode().replace("\0", "")
     document = parse_page(html)

@@ -21,7 +21,7 @@ def read_parquet(source: Source) -> Iterator[Piece]:
         for parts, size in batches(((part, part.get_total_buffer_size()) for part in read), source.params.shard_bytes):
             table = pa.Table.from_batches(parts)
             schema = schema or pa.schema([field.with_type(_plain(field.type)) for field in table.schema])
-            yield Piece(source.name, (line, len(table)), size, partial(_records, line, table), schema)
+            yield Piece(source.name, size, partial(_records, line, table), schema)
             line += len(table)
 
 

@@ -33,7 +33,7 @@ class Source:
     ) -> Iterator[Piece]:
         """A worker calls `parse` with each piece's first line number and its bytes, so it must be picklable."""
         for first, data in cut(blocks, self.params.shard_bytes, cutter, line):
-            yield Piece(self.name, (first, len(data)), len(data), partial(parse, first, data))
+            yield Piece(self.name, len(data), partial(parse, first, data))
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:

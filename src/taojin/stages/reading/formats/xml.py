@@ -35,7 +35,7 @@ def read_xml(source: Source) -> Iterator[Piece]:
     tag, number = params.record_tag or find_record_tag(params, _parse_start(head)), 1
     sized = ((fragment, len(fragment or b"")) for fragment in fragments(tag, blocks, params.max_record_bytes))
     for batch, size in batches(sized, params.shard_bytes):
-        yield Piece(source.name, (number, len(batch)), size, partial(_records, params, number, batch))
+        yield Piece(source.name, size, partial(_records, params, number, batch))
         number += len(batch)
 
 
