@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from importlib.metadata import version
 
@@ -121,3 +122,23 @@ def test_git_adds_no_text_of_a_run_folder(tmp_path):
     taojin.clean(SAMPLE, tmp_path / "run", only="report")
     listed = subprocess.check_output("git init -q && git ls-files -o --exclude-standard", shell=True, cwd=tmp_path)
     assert listed.split() == [b"run/.gitignore"]
+
+
+class DiesWhileSent:
+    def __reduce__(self):
+        threading.Timer(0.01, os._exit, [1]).start()
+        return bytes, (bytes(200_000_000),)
+
+
+def large_result(_):
+    return DiesWhileSent()
+
+
+def test_a_worker_that_dies_while_it_answers_is_named():
+    with Pool(2) as pool, pytest.raises(taojin.TaojinError, match="worker process died"):
+        list(pool.map(large_result, [1, 1]))
+
+
+def test_a_workers_error_comes_back_with_its_traceback():
+    with Pool(2) as pool, pytest.raises(ValueError, match="In a worker"):
+        list(pool.map(int, ["1", "x"]))

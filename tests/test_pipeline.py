@@ -10,7 +10,7 @@ import pytest
 from helpers import SAMPLE, articles, rows, texts, write_jsonl
 
 import taojin
-from taojin import TaojinError
+from taojin import TaojinError, hashing
 from taojin.engine.pool import Pool
 from taojin.hashing import PACKAGE
 from taojin.stages.job import Job
@@ -151,6 +151,7 @@ def test_other_peoples_files_and_the_input_are_never_overwritten(tmp_path):
 def test_two_runs_cannot_share_a_folder(tmp_path):
     with taojin.Run(tmp_path).folder.locked(), pytest.raises(TaojinError, match="Another taojin"):
         taojin.clean(["x"], tmp_path)
+    assert not list(tmp_path.rglob("*.jsonl"))
 
 
 def test_a_newer_format_is_refused(tmp_path):
@@ -258,3 +259,32 @@ def test_snapshots_pass_only_to_the_stage_that_follows_their_version(tmp_path):
     run_one("export", "normalize")
     assert list(texts(run).values()) == ["<b>甲</b>"]
     assert not run.folder.snapshot_folder.exists()
+
+
+def test_code_that_changed_after_its_import_is_refused(monkeypatch):
+    monkeypatch.setitem(hashing._AS_LOADED, PACKAGE / "stages/rules/stage.py", 0)
+    with pytest.raises(TaojinError, match=r"rules/stage\.py changed .* Restart"):
+        taojin.clean(["甲"], only="rules")
+
+
+def test_a_glob_reads_an_earlier_corpus_only_if_it_names_it(tmp_path):
+    taojin.clean(["甲"], tmp_path / "old", only="")
+    pd.DataFrame({"text": ["乙"]}).to_parquet(tmp_path / "new.parquet")
+    for pattern, expected in (("old/corpus/*.parquet", "甲"), ("*/corpus", "甲"), ("**/*.parquet", "乙")):
+        assert list(texts(taojin.clean(tmp_path / pattern, only="")).values()) == [expected]
+
+
+def test_naming_an_earlier_run_signs_nothing_again(tmp_path):
+    taojin.clean(["甲"], tmp_path / "old", only="dedup")
+    taojin.clean(["甲", "乙"], tmp_path / "new", only="dedup")
+    run = taojin.clean(["甲", "乙"], tmp_path / "new", only="dedup", params={"dedup.against": str(tmp_path / "old")})
+    assert (reused(run)["dedup"], list(texts(run).values())) == (1, ["乙"])
+
+
+def test_a_damaged_shard_is_named(tmp_path):
+    run = taojin.clean(["甲"], tmp_path, only="")
+    run.folder.measured("ingest", 0).write_bytes(b"")
+    with pytest.raises(TaojinError, match=r"000000\.measured\.parquet is damaged"):
+        run.version("ingest").to_pandas()
+    run.folder.measured("ingest", 0).unlink()
+    assert list(texts(taojin.clean(["甲"], tmp_path, only="")).values()) == ["甲"]

@@ -2,8 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+
+from taojin.errors import TaojinError
 
 PACKAGE = Path(__file__).parent
 _BLOCK_BYTES = 1 << 16
@@ -30,8 +33,20 @@ def hash_file(path: Path) -> str:
 
 def hash_source(paths: Iterable[Path]) -> str:
     """One hash for files and folders of this package, the same wherever it is installed."""
-    files = {file for path in paths for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()}
-    named = {file.relative_to(PACKAGE).as_posix(): file for file in files}
-    # Editors, Python and Jupyter leave files of their own beside the source.
-    ours = {name: file for name, file in named.items() if "__pycache__" not in name and "/." not in name}
-    return hash_values({name: hash_file(file) for name, file in ours.items()})
+    files = {file.relative_to(PACKAGE).as_posix(): file for path in paths for file in _source_files(path)}
+    for name, file in files.items():
+        if _AS_LOADED.get(file) != file.stat().st_mtime_ns:  # the old code's results would get the new code's name
+            raise TaojinError(f"taojin/{name} changed after taojin was imported. Restart Python or the kernel.")
+    return hash_values({name: hash_file(file) for name, file in files.items()})
+
+
+def _source_files(path: Path) -> Iterator[Path]:
+    """Editors, Python and Jupyter leave files of their own beside the source."""
+    if path.is_file():
+        yield path
+    for folder, inner, names in os.walk(path):
+        inner[:] = [name for name in inner if name != "__pycache__" and not name.startswith(".")]
+        yield from (Path(folder, name) for name in names if not name.startswith((".", "#")) and not name.endswith("~"))
+
+
+_AS_LOADED = {file: file.stat().st_mtime_ns for file in _source_files(PACKAGE)}

@@ -54,7 +54,9 @@ def test_models_are_trained_in_a_remote_run(bucket):
     assert stored(remote) == stored(local)
 
 
-@pytest.mark.parametrize("pattern", ["", "a", "a/", "a/x.txt", "*.txt", "a/*", "**/*.txt", "*/b", "[ab]*"])
+@pytest.mark.parametrize(
+    "pattern", ["", "a", "a/", "a/x.txt", "*.txt", "a/*", "**/*.txt", "*/b", "[ab]*", "*/corpus/*"]
+)
 def test_inputs_are_found_as_on_a_disk(store, bucket, tmp_path, pattern):
     for name in ("a/x.txt", "a/b/y.txt", "a/.hidden", "a-b.txt", "ab/z.csv", "r/.taojin/lock", "r/corpus/old.txt"):
         write_jsonl(tmp_path / name, ["x"])

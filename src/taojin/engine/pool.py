@@ -1,17 +1,22 @@
-"""The default engine: a process pool on this machine."""
+"""The default engine: a process pool on this machine.
 
-import ctypes
+Each worker has a connection of its own. The standard pools share one, and hang if a worker dies while it writes there.
+"""
+
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
+import traceback
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property
+from multiprocessing.connection import Connection
+from queue import SimpleQueue
 from typing import Any, TextIO
 
 import pyarrow as pa
@@ -20,7 +25,6 @@ from taojin.engine.base import Engine, Task, timed
 from taojin.engine.machine import usable_workers
 from taojin.errors import TaojinError
 
-_GRACE_SECONDS = 1
 _DIED = "A worker process died, most often for lack of memory. Run again with fewer workers; finished shards are kept."
 
 
@@ -30,47 +34,75 @@ class Pool(Engine):
     def __init__(self, workers: int | None = None, progress: TextIO | None = None) -> None:
         super().__init__(progress)
         self._wanted = workers
-        self._executor: ProcessPoolExecutor | None = None
+        self._processes: list[Any] = []
+        self._idle: SimpleQueue[Connection] = SimpleQueue()
 
     @cached_property
     def workers(self) -> int:  # type: ignore[override]
         return self._wanted or usable_workers()
 
     def halt(self) -> None:
-        if self._executor:
-            self._abandoned.value = True  # a worker has a moment to finish, and then leaves its task
-            self._executor.shutdown(cancel_futures=True)
-            self._executor = None
+        if self._processes:
+            for process in self._processes:
+                process.kill()
+            self._callers.shutdown(cancel_futures=True)
+            while self._processes:
+                self._processes.pop().join()
+            self._idle = SimpleQueue()
+
+    def _start(self) -> None:
+        # Forked workers inherit the imports, and the user's script needs no __main__ guard.
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        self._callers = ThreadPoolExecutor(self.workers)
+        for _ in range(self.workers):
+            ours, theirs = context.Pipe()
+            with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Arrow's idle threads
+                (process := context.Process(target=_work, args=(theirs, os.getpid()), daemon=True)).start()
+            self._processes.append(process)
+            self._idle.put(ours)
 
     def _submit(self, function: Callable[[Task], Any], task: Task) -> Any:
-        if self._executor is None:
-            # Forked workers inherit the imports, and the user's script needs no __main__ guard.
-            context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-            self._abandoned = context.RawValue(ctypes.c_bool)
-            self._executor = ProcessPoolExecutor(self.workers, context, _start_worker, (os.getpid(), self._abandoned))
+        if not self._processes:
+            self._start()
+        return self._callers.submit(self._call, function, task)
+
+    def _call(self, function: Callable[[Task], Any], task: Task) -> Any:
+        connection = self._idle.get()
         try:
-            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Arrow's idle threads
-                return self._executor.submit(timed, function, task)
-        except BrokenProcessPool:
-            raise TaojinError(_DIED) from None
+            connection.send((function, task))
+            return connection.recv()
+        except (EOFError, OSError):
+            return TaojinError(_DIED)
+        finally:
+            self._idle.put(connection)
 
     def _wait(self, handle: Any) -> tuple[Any, float]:
-        try:
-            return handle.result()
-        except BrokenProcessPool:
-            raise TaojinError(_DIED) from None
+        if isinstance(answer := handle.result(), Exception):
+            raise answer
+        return answer
 
 
-def _start_worker(parent: int, abandoned: Any) -> None:
+def _work(connection: Connection, parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, with no traceback of its own
     pa.set_cpu_count(1)
-    threading.Thread(target=_exit_with, args=(parent, abandoned), daemon=True).start()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    with suppress(EOFError, ConnectionError):  # the parent is gone
+        while True:
+            connection.send(_answer(*connection.recv()))
 
 
-def _exit_with(parent: int, abandoned: Any) -> None:
+def _answer(function: Callable[[Task], Any], task: Task) -> Any:
+    try:
+        return timed(function, task)
+    except TaojinError as error:
+        return error
+    except Exception as error:
+        error.add_note(f"In a worker:\n{''.join(traceback.format_tb(error.__traceback__))}")
+        return error
+
+
+def _exit_with(parent: int) -> None:
     """Workers would otherwise outlive a `kill -9` of their parent."""
-    while os.getppid() == parent and not abandoned.value:
+    while os.getppid() == parent:
         time.sleep(0.2)
-    if os.getppid() == parent:
-        time.sleep(_GRACE_SECONDS)
     os._exit(1)

@@ -139,6 +139,10 @@ class ShardStage(Stage[Params]):
         """
         raise NotImplementedError
 
+    def measuring_key(self, fingerprint: Fingerprint) -> str:
+        """Names all that `measure` depends on, besides the documents."""
+        return hash_values(fingerprint.model_dump(), self.params.measuring())
+
     def decide(self, signals: pa.Table) -> pa.Table:
         return Verdicts(len(signals)).enforce(self.limits(), signals).table()
 

@@ -45,7 +45,7 @@ def run_together(job: Job, previous: StageManifest, group: list[Planned]) -> Sta
     incoming = [keys.output for keys in previous.shards]
     tasks = map(_Task, range(len(incoming)), incoming, *_survey(job, previous, *group[0]))
 
-    measuring = [(stage, hash_values(step.fingerprint.model_dump(), stage.params.measuring())) for stage, step in group]
+    measuring = [(stage, stage.measuring_key(step.fingerprint)) for stage, step in group]
     advance = partial(_advance, job.folder, list(previous.chain), measuring)
     undecided: list[Outcome] = []
     for outcomes in job.engine.map(advance, tasks, ", ".join(stage.name for stage, _ in group), len(incoming)):

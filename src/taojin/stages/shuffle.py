@@ -38,28 +38,30 @@ def shuffle(
 
     Each source comes with the size of the table that `load` makes of it. That has a column `key` of 64-bit hashes.
     """
-    return _rounds(job, label, sources, total_bytes, load, combine, used_bits=0)
+    needed_bits = math.ceil(math.log2(max(total_bytes / _room(job), 1)))
+    if needed_bits:
+        yield from _rounds(job, label, sources, load, combine, 0, needed_bits)
+    elif tables := list(job.engine.map(load, (source for source, _ in sources), label)):
+        yield combine(_joined(tables))
+
+
+def _room(job: Job) -> float:
+    return job.memory_mb * 1e6 / _WORKING_COPIES
 
 
 def _rounds(
-    job: Job, label: str, sources: Iterable[tuple[Any, int]], total: int, load: Any, combine: Any, used_bits: int
+    job: Job, label: str, sources: Iterable[tuple[Any, int]], load: Any, combine: Any, used_bits: int, needed_bits: int
 ) -> Iterator[Any]:
-    room = job.memory_mb * 1e6 / _WORKING_COPIES
-    needed_bits = math.ceil(math.log2(max(total / room, 1)))
-    if not needed_bits:
-        if tables := list(job.engine.map(load, (source for source, _ in sources), label)):
-            yield combine(_joined(tables))
-        return
-    bits, folder = min(needed_bits, _MOST_BITS_A_ROUND), job.folder.work / f"shuffle-{uuid.uuid4().hex}"
-    tasks = ((folder / f"{number}.arrow", group) for number, group in enumerate(_groups(sources, room)))
+    """The first round takes the odd bits, so that the last has ranges enough for every worker."""
+    bits, folder = (needed_bits - 1) % _MOST_BITS_A_ROUND + 1, job.folder.work / f"shuffle-{uuid.uuid4().hex}"
+    tasks = ((folder / f"{number}.arrow", group) for number, group in enumerate(_groups(sources, _room(job))))
     written = list(job.engine.map(partial(_scatter, load, used_bits, bits), tasks, label))
     ranges = ([((path, part), int(sizes[part])) for path, sizes in written if sizes[part]] for part in range(1 << bits))
     if needed_bits == bits:
         yield from job.engine.map(partial(_gather, combine), filter(None, ranges), label, 1 << bits)
     else:
-        for batches in ranges:
-            size = min(sum(size for _, size in batches), total >> bits - 1)  # or one common key would never end it
-            yield from _rounds(job, label, batches, size, _read, combine, used_bits + bits)
+        for batches in filter(None, ranges):
+            yield from _rounds(job, label, batches, _read, combine, used_bits + bits, needed_bits - bits)
     files.remove_folder(folder)
 
 

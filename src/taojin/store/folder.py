@@ -131,8 +131,8 @@ class RunFolder:
 
     def _hide_from_git(self) -> None:
         """Its versions hold raw text, which a `git add .` in a folder above would commit."""
-        is_workbenchs = self.shared is not None and self.root.name == WORKBENCH_RUN  # which has rules of its own
-        if not (is_workbenchs or is_remote(self.root) or (rules := self.root / ".gitignore").exists()):
+        has_rules = self.shared is not None and self.root.name == WORKBENCH_RUN  # those of its workbench
+        if not (has_rules or is_remote(self.root) or (rules := self.root / ".gitignore").exists()):
             rules.write_text("".join(f"/{name}\n" for name in (*OUTPUTS, SCRATCH)))
 
     @contextmanager

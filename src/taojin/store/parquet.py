@@ -1,7 +1,8 @@
 """Read and write one Parquet file, on one thread: the parallelism is across shards."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from taojin.errors import TaojinError
 from taojin.paths import replacing
 from taojin.store.files import in_memory, open_parts
 
@@ -32,7 +34,7 @@ def read_table(
     path: Path, wanted: Callable[[str], bool] = lambda _: True, rows: Any = None, reader: object = None
 ) -> pa.Table:
     """The columns whose names are `wanted`, each in one chunk; with `rows`, only where `row` is one of those."""
-    with in_memory(path, reader) as source:
+    with _naming_damage(path), in_memory(path, reader) as source:
         file = pq.ParquetFile(source, pre_buffer=False)  # which would hand each read to another thread
         names = file.schema_arrow.names
         columns = None if all(map(wanted, names)) else list(filter(wanted, names))
@@ -48,8 +50,17 @@ def read_table(
 
 
 def read_schema(path: Path) -> pa.Schema:
-    with open_parts(path) as source:
+    with _naming_damage(path), open_parts(path) as source:
         return pq.read_schema(source)
+
+
+@contextmanager
+def _naming_damage(path: Path) -> Iterator[None]:
+    """A power cut can leave a file empty under its final name."""
+    try:
+        yield
+    except pa.ArrowInvalid:
+        raise TaojinError(f"{path} is damaged. Delete it and the run's .taojin folder, and run again.") from None
 
 
 def column(table: pa.Table, name: str) -> pa.Array:

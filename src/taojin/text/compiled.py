@@ -77,7 +77,8 @@ def lean(function: Function) -> Function:
 
 
 def _compile(function: Function, counts_references: bool) -> Function:
-    compiled = numba.njit(error_model="numpy", _nrt=counts_references)(function)
+    # Without the GIL, a long kernel does not stall the threads that renew a lock or watch a parent.
+    compiled = numba.njit(error_model="numpy", nogil=True, _nrt=counts_references)(function)
     usual = numba.config.CACHE_LOCATOR_CLASSES
     numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{_Locator.__name__}"
     try:

@@ -5,6 +5,7 @@ import json
 from taojin.hashing import PACKAGE, hash_source
 from taojin.paths import replacing
 from taojin.stages.pipeline import STAGES, build
+from taojin.store import cache
 from taojin.store.folder import WORKBENCH_RUN
 from taojin.workbench.bench import Workbench
 
@@ -20,6 +21,7 @@ def write_fingerprints(bench: Workbench) -> None:
     for name in (*STAGES, "report"):
         fingerprint = {}
         if name in STAGES:
+            cache.recall(bench.folder(), name)  # after `dvc pull`, only the outputs that DVC is about to delete hold it
             # With the parameters, because each stage depends on only its own part of `sources`.
             step = build(name, params).plan("")
             fingerprint = step.fingerprint.model_dump() | {"parameters": step.parameters}

@@ -23,6 +23,7 @@ from taojin.stages.dedup.precedence import precedence
 from taojin.stages.dedup.semantic import find_paraphrases
 from taojin.stages.job import Job
 from taojin.stages.section import Limit
+from taojin.store.manifest import Fingerprint
 from taojin.store.parquet import columns_of
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
@@ -45,6 +46,11 @@ class Dedup(CorpusStage[DedupParams]):
 
     def extras(self) -> dict[str, str]:
         return embeddings.library_versions() if self.params.semantic.enabled else {}
+
+    def measuring_key(self, fingerprint: Fingerprint) -> str:
+        """Earlier runs and the embedding model only decide."""
+        libraries = dict(fingerprint.libraries.items() - self.extras().items())
+        return super().measuring_key(fingerprint.model_copy(update={"files": {}, "libraries": libraries}))
 
     def limits(self) -> list[Limit]:
         """The threshold as a limit, to be drawn."""

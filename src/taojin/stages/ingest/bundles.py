@@ -22,6 +22,11 @@ class InputFile(NamedTuple):
     path: Path
     checked: Checked
 
+    def require_unchanged(self) -> None:
+        """Or the cache would hold new text under the old checksum."""
+        if stamp(self.path) != self.checked.stamp:
+            raise TaojinError(f"{excerpt(self.name)} changed while it was being read. Run again.")
+
 
 class Bundle(NamedTuple):
     key: str
@@ -37,11 +42,11 @@ class Bundle(NamedTuple):
         return sum(file.checked.stamp.size for file in self.files)
 
     def pieces(self, params: IngestParams) -> Iterator[Piece]:
-        for name, path, checked in self.files:
-            for piece in read_file(name, path, params):
-                if stamp(path) != checked.stamp:  # or the cache would hold new text under the old checksum
-                    raise TaojinError(f"{excerpt(name)} changed while it was being read. Run again.")
+        for file in self.files:
+            for piece in read_file(file.name, file.path, params):
+                file.require_unchanged()
                 yield piece
+            file.require_unchanged()
 
     def shards(self, pieces: Iterable[Piece], shard_bytes: int) -> Iterator[tuple[str, list[Piece]]]:
         """Each shard's cache key and pieces. The last key is marked, to tell a whole bundle from a killed run's."""

@@ -15,6 +15,7 @@ from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 from taojin.text.hashes import hash_strings
 
+_NUMBER = r"#[0-9]+$"
 _ROW_BYTES = 100  # a key, a position and an id as long as a URL
 
 
@@ -23,7 +24,7 @@ def count_uses(job: Job, shards: list[Shard], sizes: list[int]) -> Iterator[Arra
     starts = [0, *accumulate(sizes)]
     uses = job.filled(starts[-1], np.int32)
     sources = zip(zip(shards, starts, strict=False), (size * _ROW_BYTES for size in sizes), strict=True)
-    for positions, numbers in shuffle(job, "ingest: ids", sources, starts[-1] * _ROW_BYTES, _by_stem, _number_repeats):
+    for positions, numbers in shuffle(job, "ingest: ids", sources, starts[-1] * _ROW_BYTES, _keyed, _number_repeats):
         uses[positions] = numbers
     return (uses[start:stop] for start, stop in pairwise(starts))
 
@@ -39,19 +40,22 @@ def _given(shard: Shard) -> pa.Array:
     return pc.coalesce(column(table, "id"), made)
 
 
-def _by_stem(source: tuple[Shard, int]) -> pa.Table:
-    """`a` and `a#2` get one key, because a second `a` must not become an id that the input uses itself."""
-    ids = stems = _given(source[0])
-    if pc.any(pc.match_substring(ids, "#")).as_py():
-        stems = pc.replace_substring_regex(ids, r"(#[0-9]+)+$", "")
-    positions = source[1] + np.arange(len(ids))
-    return pa.table({"key": hash_strings(stems), "position": positions, "id": ids.cast(pa.large_string())})
+def _keyed(source: tuple[Shard, int]) -> pa.Table:
+    """`a#2` is also listed with `a`, at position -1, because a second `a` must not become an id that is in use."""
+    ids = _given(source[0]).cast(pa.large_string())
+    numbered = ids.filter(pc.match_substring(ids, "#"))
+    numbered = numbered.filter(pc.match_substring_regex(numbered, _NUMBER))
+    keys = np.append(hash_strings(ids), hash_strings(pc.replace_substring_regex(numbered, _NUMBER, "")))
+    positions = np.append(source[1] + np.arange(len(ids)), np.full(len(numbered), -1))
+    return pa.table({"key": keys, "position": positions, "id": pa.concat_arrays([ids, numbered])})
 
 
 def _number_repeats(table: pa.Table) -> tuple[Array, Array]:
-    rows, _ = repeated(table["key"].to_numpy())
+    keys, is_record = table["key"].to_numpy(), table["position"].to_numpy() >= 0
+    rows = np.flatnonzero(is_record)[repeated(keys[is_record])[0]]
+    in_use = np.flatnonzero(~is_record)
+    taken = set(table["id"].take(in_use[np.isin(keys[in_use], keys[rows])]).to_pylist())
     names, uses, numbers = table["id"].take(rows).to_pylist(), Counter[str](), []
-    taken = set(names)
     for name in names:
         uses[name] += 1
         while uses[name] > 1 and f"{name}#{uses[name]}" in taken:

@@ -20,6 +20,11 @@ from taojin.store.parquet import write_table
 
 def save_records(source: Any, folder: RunFolder) -> Path:
     """A record with no id of its own gets its position in the list, or its label in the DataFrame's index."""
+    with folder.locked():  # another run may be reading the file of that name
+        return _save(source, folder)
+
+
+def _save(source: Any, folder: RunFolder) -> Path:
     if not isinstance(source, list):
         path = folder.scratch / "dataframe.parquet"
         write_table(_to_arrow(source), path)

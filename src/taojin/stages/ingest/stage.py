@@ -32,7 +32,7 @@ from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 from taojin.text.excerpt import excerpt
 
-_BUNDLES_A_WORKER = 2
+_WORKERS_FED_BY_ONE = 8  # cutting a file takes at least this part of the time that parsing and storing it does
 
 
 class _Cut(NamedTuple):
@@ -106,7 +106,8 @@ class Ingest(Stage[IngestParams]):
         """A worker reads a bundle by itself, unless that would keep the others waiting. Those are cut up here."""
         size, total = self.params.shard_bytes, sum(bundle.size for bundle in bundles)
         for bundle in bundles:
-            if not self.input.sample and len(bundles) > 1 and bundle.size * _BUNDLES_A_WORKER * engine.workers <= total:
+            is_small = len(bundles) > 1 and bundle.size * min(2 * engine.workers, _WORKERS_FED_BY_ONE) <= total
+            if is_small and not self.input.sample:
                 yield bundle
                 continue
             pieces = bundle.pieces(self.params)

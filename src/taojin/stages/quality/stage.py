@@ -123,7 +123,9 @@ class Quality(CorpusStage[QualityParams], SurveyStage[QualityParams]):
     def findings(self, job: Job, surveys: list[Path]) -> Iterable[Array]:
         drawn = ((trusted.Drawn(**row) for row in read_table(path).to_pylist()) for path in surveys)
         negatives = trusted.lowest(drawn, self.params.training.negatives)
-        key = hash_values(self.fingerprint().model_dump(), self.surveying(), *(row.lot for row in negatives))
+        key = hash_values(
+            self.fingerprint().model_dump(), self.surveying(), *(row.lot + row.language.encode() for row in negatives)
+        )
         # Beside the shard cache, which a finished `clean` empties. It is as safe to delete.
         self._trained = job.folder.cache.with_name("quality") / key
         assets = [self._trained / name for name in trusted.ASSETS.values()]

@@ -1,4 +1,4 @@
-"""Cut a stream of UTF-8 between records, without parsing them. This is all that the main process does to a file."""
+"""Cut a stream of UTF-8 between records, without parsing them. For a large file, this is the serial part."""
 
 from collections.abc import Callable, Iterable, Iterator
 

@@ -39,7 +39,7 @@ def _on_disk(path: Path) -> tuple[str | None, Found]:
     matches = [path] if literal else sorted(map(Path, glob.glob(str(path), recursive=True)))  # noqa: PTH207
     found: Found = {}
     for match in matches:
-        if literal or not _is_output(match):
+        if literal or not _is_output(match, path):
             for real, file in _walk(match, str(match.resolve()), match.is_dir(), set()):
                 found.setdefault(real, (str(file), file))
     base = path if literal else Path(_before_wildcards(path.parts))
@@ -58,9 +58,10 @@ def _walk(path: Path, real: str, is_folder: bool, ancestors: set[str]) -> Iterat
                 yield from _walk(path / entry.name, target, entry.is_dir(), ancestors | {real})
 
 
-def _is_output(path: Path) -> bool:
-    """A wide glob, such as **/*.parquet, would otherwise read what an earlier run wrote."""
-    return any(part.name in OUTPUTS and RunFolder(part.parent).is_run() for part in (path, *path.parents))
+def _is_output(path: Path, pattern: Path) -> bool:
+    """A wide glob, such as **/*.parquet, does not read what an earlier run wrote. One that spells out `corpus` does."""
+    unnamed = set(OUTPUTS).difference(pattern.parts)
+    return any(part.name in unnamed and RunFolder(part.parent).is_run() for part in (path, *path.parents))
 
 
 def _in_store(path: Path) -> tuple[str | None, Found]:
@@ -71,11 +72,12 @@ def _in_store(path: Path) -> tuple[str | None, Found]:
     base = PurePosixPath(pattern if matches == {pattern} else _before_wildcards(wanted.parts))
     listed = sorted(PurePosixPath(key) for key in store.find(str(base)) if not key.endswith("/"))
     runs = {PurePosixPath(*key.parts[: key.parts.index(SCRATCH)]) for key in listed if SCRATCH in key.parts}
+    unnamed = set(OUTPUTS).difference(wanted.parts[len(base.parts) :])
     found: Found = {}
     for key in listed:
         below = list(takewhile(base.__ne__, (key, *key.parents)))
         is_named = not matches.isdisjoint(map(str, (*below, base)))
-        if is_named and not any(at.name.startswith(".") or (at.name in OUTPUTS and at.parent in runs) for at in below):
+        if is_named and not any(at.name.startswith(".") or (at.name in unnamed and at.parent in runs) for at in below):
             found[f"{scheme}://{key}"] = f"/{key}", as_path(f"{scheme}://{key}")
     return f"/{base.parent if listed == [base] else base}" if matches else None, found
 

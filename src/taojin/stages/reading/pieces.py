@@ -1,4 +1,4 @@
-"""What readers produce. The main process cuts files into pieces, and workers parse the pieces into records."""
+"""What readers produce. One process cuts a file into pieces, and any can parse a piece into records."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass

@@ -25,7 +25,7 @@ class Source:
         return streams.in_utf8(streams.blocks(self.stream))
 
     def pieces(self, sized: Iterable[tuple[Record, int]]) -> Iterator[Piece]:
-        """For records that the main process has had to read."""
+        """For records that had to be parsed to find where they end."""
         return gather(self.name, sized, self.params.shard_bytes)
 
     def unparsed_pieces(
