@@ -15,13 +15,14 @@ _DISPLAY_CODE = ("analysis", "workbench/notebook.py", "workbench/kernel.py", "te
 def write_fingerprints(bench: Workbench) -> None:
     params = bench.params()
     bench.check_order()
+    for name in STAGES.keys() - {"export"}:  # after `dvc pull`, only outputs that DVC may now delete hold the work
+        cache.recall(bench.folder(), name)
     # An executed notebook also depends on the code that draws it, and on whether its excerpts hide names.
     code = hash_source(PACKAGE / part for part in _DISPLAY_CODE)
     display = {"display_code": code, "names": [params.safety.pii.names, params.safety.pii.names_model]}
     for name in (*STAGES, "report"):
         fingerprint = {}
         if name in STAGES:
-            cache.recall(bench.folder(), name)  # after `dvc pull`, only the outputs that DVC is about to delete hold it
             # With the parameters, because each stage depends on only its own part of `sources`.
             step = build(name, params).plan("")
             fingerprint = step.fingerprint.model_dump() | {"parameters": step.parameters}
