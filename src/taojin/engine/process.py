@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # from glibc's malloc.h
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -2, -3, -8  # from glibc's malloc.h
 _MB = 1 << 20
 
 
@@ -18,6 +18,7 @@ def prepare() -> None:
         mallopt = ctypes.CDLL("libc.so.6").mallopt
         for option, size in ((_M_TRIM_THRESHOLD, 256 * _MB), (_M_TOP_PAD, 16 * _MB), (_M_MMAP_THRESHOLD, 32 * _MB)):
             mallopt(option, size)
+        mallopt(_M_ARENA_MAX, 1)  # or each thread that talks to a worker would keep such buffers too
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 

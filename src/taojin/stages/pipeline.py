@@ -147,11 +147,8 @@ def _real_names(paths: Iterable[Path]) -> Iterator[str]:
     """Each folder is resolved once, because there may be very many files."""
     resolve = functools.cache(lambda folder: folder.resolve())
     for path in paths:
-        yield (
-            f"{path.resolve()}/"
-            if not is_remote(path) and path.is_symlink()
-            else f"{resolve(path.parent)}/{path.name}/"
-        )
+        is_link = not is_remote(path) and path.is_symlink()
+        yield f"{path.resolve()}/" if is_link else f"{resolve(path.parent)}/{path.name}/"
 
 
 def tidy(folder: RunFolder, names: Collection[str]) -> None:

@@ -87,11 +87,9 @@ class Shard:
             verdicts = self._read(self.folder.verdicts(stage, self.index), _SHAPES_A_VERSION.__contains__)
             content = self.columns(stage, is_record)
             if documents is None:
-                documents, content = content.drop_columns("id").append_column("id", verdicts["id"]), pa.table({})
-                documents, rows = (
-                    documents.append_column("fixed_type", verdicts["_fixed_type"]),
-                    np.arange(len(verdicts)),
-                )
+                documents = content.drop_columns("id").append_column("id", verdicts["id"])
+                documents = documents.append_column("fixed_type", verdicts["_fixed_type"])
+                content, rows = pa.table({}), np.arange(len(documents))
             keep = kept(verdicts) if drop else np.ones(len(verdicts), bool)
             edits = [table for table in (content, verdicts) if was_edited(table).any()]
             for table in edits:
