@@ -1,4 +1,5 @@
-PYTHON ?= python3
+PYTHON_VERSION := $(shell cat .python-version)
+PYTHON ?= $(or $(shell command -v python$(PYTHON_VERSION)),python3)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 WEED := $(or $(shell command -v weed),.venv/seaweedfs/bin/weed)
@@ -37,9 +38,9 @@ mlflow: $(INSTALLED)  ## browse the variants
 params: $(INSTALLED)  ## put params.yaml back to the defaults
 	$(BIN)/taojin params > params.yaml
 
-requirements: $(INSTALLED)  ## pin again, after a change to the dependencies in pyproject.toml
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev --extra s3 --no-header --no-annotate \
-		pyproject.toml --output-file requirements.txt
+requirements: $(INSTALLED)  ## pin the latest releases that pyproject.toml allows
+	$(BIN)/uv pip compile --quiet --upgrade --universal --python-version $(PYTHON_VERSION) --extra dev --extra s3 \
+		--no-header --no-annotate pyproject.toml --output-file requirements.txt
 
 $(INSTALLED): requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -19,7 +19,7 @@ from xml.sax.saxutils import escape
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
-from backports import zstd
+from compression import zstd
 from warcio.warcwriter import WARCWriter
 
 Row = dict[str, Any]

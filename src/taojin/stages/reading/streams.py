@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import IO, Any, TypeVar
 
-from backports import zstd
+from compression import zstd
 
 from taojin.text.encoding import detect
 
