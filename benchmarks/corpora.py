@@ -10,6 +10,7 @@ import random
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -19,7 +20,6 @@ from xml.sax.saxutils import escape
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
-from compression import zstd
 from warcio.warcwriter import WARCWriter
 
 Row = dict[str, Any]

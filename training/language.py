@@ -58,7 +58,7 @@ def translations(debian: Path) -> Texts:
             language = language_code(path.parent.parent.name)  # refuses transliterations such as `be@latin`
             with path.open("rb") as file:
                 catalogue = gettext.GNUTranslations(file)._catalog  # type: ignore[attr-defined]
-        except (ValueError, IndexError):
+        except ValueError, IndexError:
             continue
         for original, message in catalogue.items():
             if isinstance(original, str) and len(original) >= 25 and not mostly_copied(original, message):

@@ -1,5 +1,7 @@
 """The whole job as one call."""
 
+from __future__ import annotations  # so that `inspect.signature` works, though pandas is not imported
+
 import difflib
 import os
 import sys
@@ -22,7 +24,7 @@ PathLike = str | os.PathLike[str]
 
 
 def clean(
-    source: "PathLike | pd.DataFrame | Iterable[os.PathLike[str] | str | Mapping[str, Any]]",
+    source: PathLike | pd.DataFrame | Iterable[os.PathLike[str] | str | Mapping[str, Any]],
     out: PathLike | None = None,
     *,
     params: Mapping[str, Any] | None = None,

@@ -9,12 +9,12 @@ import json
 import random
 import re
 from collections.abc import Iterator
+from compression import zstd
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import torch
-from compression import zstd
 from corpora import read
 
 CHINESE_CHARS = {"zh-news": 5_000_000, "zh-wiki": 300_000, "zh-laws": 100_000, "zh-tech": 50_000, "zh-web": 900_000}

@@ -15,7 +15,7 @@ from taojin.text.excerpt import excerpt
 _COMPARED_CHARS = 2900
 _CONTEXT = 30
 
-Marked = list[tuple[str, bool]]
+type Marked = list[tuple[str, bool]]
 """Stretches of a masked text, each with whether the other text lacks it."""
 
 

@@ -15,7 +15,7 @@ from taojin.store.run import Version
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
-Grouping = Callable[[pa.Table], Mapping[str, Any]]
+type Grouping = Callable[[pa.Table], Mapping[str, Any]]
 """From a shard's verdicts and measurements to groups, each as an Arrow mask of the documents in it."""
 
 

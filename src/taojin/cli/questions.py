@@ -8,7 +8,7 @@ from typing import Any
 
 import taojin
 
-Ask = Callable[[argparse.Namespace], Any]
+type Ask = Callable[[argparse.Namespace], Any]
 
 _RUN_HELP = "a run folder, a DVC experiment, a git revision, or `workspace`"
 

@@ -4,12 +4,9 @@ import itertools
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Self, TextIO, TypeVar
+from typing import Any, Self, TextIO
 
 from tqdm import tqdm
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 tqdm.monitor_interval = 0  # its watcher thread could hold a lock at the moment we fork
 
@@ -40,7 +37,7 @@ class Engine:
         """A clock that counts this process, and the tasks that workers have handed back."""
         return time.process_time() + self._worker_seconds
 
-    def map(
+    def map[Task, Result](
         self, function: Callable[[Task], Result], tasks: Iterable[Task], label: str = "", total: int | None = None
     ) -> Iterator[Result]:
         """Results in task order. Tasks are drawn only as workers need them, so they may be large.
@@ -58,7 +55,7 @@ class Engine:
         shown = bool(self.progress and label)
         yield from tqdm(results, label, total, not live, self.progress, unit=" tasks", disable=not shown, **pace)
 
-    def _in_workers(self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def _in_workers[Task, Result](self, function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         pending: deque[Any] = deque()
         for task in tasks:
             pending.append(self._submit(function, task))
@@ -72,7 +69,7 @@ class Engine:
         self._worker_seconds += seconds
         return result
 
-    def _submit(self, function: Callable[[Task], Any], task: Task) -> Any:
+    def _submit[Task](self, function: Callable[[Task], Any], task: Task) -> Any:
         """Start `timed(function, task)` on a worker."""
         raise NotImplementedError
 
@@ -80,6 +77,6 @@ class Engine:
         raise NotImplementedError
 
 
-def timed(function: Callable[[Task], Result], task: Task) -> tuple[Result, float]:
+def timed[Task, Result](function: Callable[[Task], Result], task: Task) -> tuple[Result, float]:
     began = time.process_time()
     return function(task), time.process_time() - began

@@ -12,7 +12,7 @@ import pyarrow as pa
 import ray
 from ray import exceptions
 
-from taojin.engine.base import Engine, Task, timed
+from taojin.engine.base import Engine, timed
 from taojin.errors import TaojinError
 
 _CANCEL_SECONDS = 30
@@ -50,7 +50,7 @@ class Cluster(Engine):
         variables = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         self._check = pickle.dumps((os.getcwd(), variables, check))  # noqa: PTH109
 
-    def _submit(self, function: Callable[[Task], Any], task: Task) -> Any:
+    def _submit[Task](self, function: Callable[[Task], Any], task: Task) -> Any:
         # Ray's own serialiser would hand the worker read-only arrays, for which numba compiles every kernel again.
         self._running.add(handle := self._task.remote(self._check, pickle.dumps((function, task))))
         return handle

@@ -21,7 +21,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
-from taojin.engine.base import Engine, Task, timed
+from taojin.engine.base import Engine, timed
 from taojin.engine.machine import usable_workers
 from taojin.errors import TaojinError
 
@@ -61,17 +61,17 @@ class Pool(Engine):
             self._processes.append(process)
             self._idle.put(ours)
 
-    def _submit(self, function: Callable[[Task], Any], task: Task) -> Any:
+    def _submit[Task](self, function: Callable[[Task], Any], task: Task) -> Any:
         if not self._processes:
             self._start()
         return self._callers.submit(self._call, function, task)
 
-    def _call(self, function: Callable[[Task], Any], task: Task) -> Any:
+    def _call[Task](self, function: Callable[[Task], Any], task: Task) -> Any:
         connection = self._idle.get()
         try:
             connection.send((function, task))
             return connection.recv()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             return TaojinError(_DIED)
         finally:
             self._idle.put(connection)
@@ -91,7 +91,7 @@ def _work(connection: Connection, parent: int) -> None:
             connection.send(_answer(*connection.recv()))
 
 
-def _answer(function: Callable[[Task], Any], task: Task) -> Any:
+def _answer[Task](function: Callable[[Task], Any], task: Task) -> Any:
     try:
         return timed(function, task)
     except TaojinError as error:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-Array = np.ndarray[Any, Any]
+type Array = np.ndarray[Any, Any]
 
 _BLOCK_ITEMS = 1 << 18
 

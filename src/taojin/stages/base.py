@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +22,6 @@ from taojin.store.checksums import Checked, check_all
 from taojin.store.manifest import Fingerprint, Step
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
-
-Params = TypeVar("Params", bound=Section)
 
 SCORES = "scores.json"
 """The asset in which a stage that trains models gives their held-out scores."""
@@ -47,7 +45,7 @@ _USES = {
 
 
 @dataclass
-class Stage(Generic[Params]):
+class Stage[Params: Section]:
     params: Params
     by_source: dict[str, Params] = field(default_factory=dict)
     """The parameters of each named source that has thresholds of its own for this stage."""
@@ -81,7 +79,7 @@ class Stage(Generic[Params]):
         """The stage as it judges the records of one named source."""
         return type(self)(self.by_source[name]) if name in self.by_source else self
 
-    def measures_as(self, other: "Stage[Params]") -> bool:
+    def measures_as(self, other: Stage[Params]) -> bool:
         """Whether this stage could decide from the signals that `other` stored."""
         return isinstance(self, ShardStage) and self.params.measuring() == other.params.measuring()
 
@@ -124,7 +122,7 @@ class Stage(Generic[Params]):
         return Step(stage=self.name, version=name, parameters=parameters, fingerprint=fingerprint)
 
 
-class ShardStage(Stage[Params]):
+class ShardStage[Params: Section](Stage[Params]):
     """A stage that measures a shard at a time, then decides from the signals alone."""
 
     @property
@@ -166,7 +164,7 @@ class ShardStage(Stage[Params]):
         return verdicts.take(variant * len(signals) + np.arange(len(signals)))
 
 
-class SurveyStage(ShardStage[Params]):
+class SurveyStage[Params: Section](ShardStage[Params]):
     """A stage whose measuring depends on the whole corpus. It surveys every shard first."""
 
     @property
@@ -190,7 +188,7 @@ class SurveyStage(ShardStage[Params]):
         raise NotImplementedError
 
 
-class CorpusStage(ShardStage[Params]):
+class CorpusStage[Params: Section](ShardStage[Params]):
     """A stage that needs every shard's signals before it can decide."""
 
     def decide_all(self, job: Job, shards: list[Shard]) -> Iterable[pa.Table]:

@@ -13,7 +13,7 @@ from taojin.stages.base import Stage
 from taojin.stages.job import Job
 from taojin.store.manifest import Step
 
-Rebuild = Callable[[Step], Stage[Any]]
+type Rebuild = Callable[[Step], Stage[Any]]
 
 
 def require_same_view(job: Job, steps: list[Step], rebuild: Rebuild) -> None:

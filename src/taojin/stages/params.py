@@ -54,7 +54,7 @@ class Parameters(Section):
     sources: Sources = Field(default={})
     """Named parts of the input with a fixed content type or thresholds of their own. See docs/sources.md."""
 
-    def for_source(self, name: str) -> "Parameters":
+    def for_source(self, name: str) -> Parameters:
         """The parameters under which one named source is judged."""
         general = self.model_copy(update={"sources": {}})
         theirs = load(general.model_dump(), self.sources[name].set or {})

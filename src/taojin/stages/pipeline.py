@@ -69,7 +69,7 @@ def recorded_parameters(steps: list[Step]) -> dict[str, Any]:
     return values
 
 
-Plan = list[tuple[Stage[Any], Step]]
+type Plan = list[tuple[Stage[Any], Step]]
 
 
 def run_stages(job: Job, params: Parameters, names: Collection[str], after: StageManifest | None = None) -> None:

@@ -1,11 +1,9 @@
 """The base of every section of params.yaml. A field's docstring is its comment there."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Any, NamedTuple, TypeVar
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
-
-Item = TypeVar("Item")
 
 DECIDES = "decides"
 """Marks a parameter that acts on stored signals only. Changing it measures nothing again."""
@@ -15,7 +13,7 @@ LIMIT = "limit"
 Count = Annotated[Annotated[int, Field(ge=0)] | None, DECIDES, LIMIT]
 Number = Annotated[Annotated[float, Field(ge=0)] | None, DECIDES, LIMIT]
 Share = Annotated[Annotated[float, Field(ge=0, le=1)] | None, DECIDES, LIMIT]
-OneOrMore = Annotated[list[Item], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+type OneOrMore[Item] = Annotated[list[Item], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
 
 class Limit(NamedTuple):

@@ -24,7 +24,7 @@ from taojin.store.parquet import column, columns_of
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
-Planned = tuple[ShardStage[Any], Step]
+type Planned = tuple[ShardStage[Any], Step]
 
 
 class _Task(NamedTuple):
@@ -43,7 +43,7 @@ def run_together(job: Job, previous: StageManifest, group: list[Planned]) -> Sta
         cache.withdraw(job.folder, stage.name)
     tallies, began = [Tally(step) for _, step in group], job.engine.cpu_seconds()
     incoming = [keys.output for keys in previous.shards]
-    tasks = map(_Task, range(len(incoming)), incoming, *_survey(job, previous, *group[0]))
+    tasks = map(_Task, range(len(incoming)), incoming, *_survey(job, previous, *group[0]), strict=False)
 
     measuring = [(stage, stage.measuring_key(step.fingerprint)) for stage, step in group]
     advance = partial(_advance, job.folder, list(previous.chain), measuring)

@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,14 +19,11 @@ from taojin.paths import replacing
 from taojin.stages.job import Job
 from taojin.store import files
 
-Source = TypeVar("Source")
-Result = TypeVar("Result")
-
 _WORKING_COPIES = 4  # of the rows, while they are joined, sorted and picked from
 _MOST_BITS_A_ROUND = 8
 
 
-def shuffle(
+def shuffle[Source, Result](
     job: Job,
     label: str,
     sources: Iterable[tuple[Source, int]],
@@ -65,7 +62,7 @@ def _rounds(
     files.remove_folder(folder)
 
 
-def _groups(sources: Iterable[tuple[Source, int]], room: float) -> Iterator[list[Source]]:
+def _groups[Source](sources: Iterable[tuple[Source, int]], room: float) -> Iterator[list[Source]]:
     group: list[Source] = []
     total = 0
     for source, size in sources:
@@ -96,7 +93,7 @@ def _read(batch: tuple[Path, int]) -> pa.Table:
         return pa.table(pa.ipc.open_file(file).get_batch(batch[1]))
 
 
-def _gather(combine: Callable[[pa.Table], Result], batches: list[tuple[tuple[Path, int], int]]) -> Result:
+def _gather[Result](combine: Callable[[pa.Table], Result], batches: list[tuple[tuple[Path, int], int]]) -> Result:
     return combine(_joined([_read(batch) for batch, _ in batches]))
 
 

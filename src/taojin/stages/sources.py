@@ -25,7 +25,7 @@ class NamedSource(Section):
         return self
 
 
-Sources = dict[str, NamedSource]
+type Sources = dict[str, NamedSource]
 
 
 def is_named(source: str, patterns: list[str]) -> bool:

@@ -18,14 +18,14 @@ class Verdicts:
         self._reason = np.full(size, -1)
         self._value, self._limit = np.full(size, np.nan), np.full(size, np.nan)
 
-    def drop(self, where: Array, reason: str, value: Array | float = np.nan, limit: float = np.nan) -> "Verdicts":
+    def drop(self, where: Array, reason: str, value: Array | float = np.nan, limit: float = np.nan) -> Verdicts:
         where = where & (self._reason < 0)
         self._reason[where], self._limit[where] = len(self._reasons), limit
         np.copyto(self._value, value, where=where)
         self._reasons.append(reason)
         return self
 
-    def enforce(self, limits: Iterable[Limit], signals: pa.Table) -> "Verdicts":
+    def enforce(self, limits: Iterable[Limit], signals: pa.Table) -> Verdicts:
         """A value at its limit passes, and so does a null: that signal does not apply to the document."""
         for limit in limits:
             values = signals[limit.signal].to_numpy()

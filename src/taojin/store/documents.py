@@ -20,7 +20,7 @@ import pyarrow.compute as pc
 
 from taojin.store.parquet import column
 
-Array = np.ndarray[Any, Any]
+type Array = np.ndarray[Any, Any]
 
 FIELD = "field:"
 SEGMENTS = pa.list_(pa.large_string())

@@ -37,7 +37,7 @@ def to_column(values: Sequence[Any], arrow_type: pa.DataType | None = None) -> p
     if arrow_type != JSON and (arrow_type or _share_a_type(values)):
         try:
             return pa.array(values, arrow_type)
-        except (pa.ArrowException, OverflowError, TypeError):  # such as an integer of more than 64 bits
+        except pa.ArrowException, OverflowError, TypeError:  # such as an integer of more than 64 bits
             pass
     return pa.array([None if value is None else to_json(value) for value in values], pa.string()).cast(JSON)
 

@@ -9,22 +9,19 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import pyarrow as pa
 
 from taojin.errors import store_failure
 from taojin.paths import file_system, is_remote, replacing
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 _REQUESTS_AT_ONCE = 32
 _READ_AHEAD_BYTES = 1 << 16
 _DOWNLOAD_BYTES = 1 << 24
 
 
-def each(place: Path, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+def each[Item, Result](place: Path, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`function` of each item. If `place` is remote, the calls wait for their answers together."""
     if not is_remote(place):
         return list(map(function, items))
@@ -89,7 +86,7 @@ def mapped(path: Path) -> pa.Buffer:
 def names_in(folder: Path) -> set[str]:
     try:
         return {path.name for path in folder.iterdir()}
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return set()
 
 

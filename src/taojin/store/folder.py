@@ -31,7 +31,7 @@ class RunFolder:
     """How many shards the run that holds the lock may keep uncompressed, as `taojin.store.snapshots` describes."""
 
     @classmethod
-    def temporary(cls, shared: Path | None = None) -> "RunFolder":
+    def temporary(cls, shared: Path | None = None) -> RunFolder:
         """A folder that lives as long as this object, which a run's versions and shards hold too."""
         folder = cls(Path(tempfile.mkdtemp(prefix="taojin-")), shared)
         weakref.finalize(folder, _remove, folder.root, os.getpid())

@@ -36,7 +36,7 @@ class Counts(BaseModel):
     dropped: Counter[str] = Counter()
     unreadable: Counter[str] = Counter()
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         return Counts(**{name: value + getattr(other, name) for name, value in self})
 
 
@@ -65,11 +65,11 @@ class Stored(BaseModel):
     def read(cls, path: Path) -> Self | None:
         try:
             return cast(Self, _parse(cls, path.read_bytes()))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             return None
         except _Newer as newer:
             raise TaojinError(f"{path} was written by a newer taojin (format {newer}). Upgrade taojin.") from None
-        except (ValueError, KeyError, TypeError, ValidationError):
+        except ValueError, KeyError, TypeError, ValidationError:
             raise TaojinError(f"{path} is damaged. Delete it and run again.") from None
 
     def write(self, path: Path) -> None:

@@ -11,7 +11,7 @@ from taojin.store.documents import FIELD, field_names, joined, segment_offsets, 
 from taojin.store.folder import RunFolder
 from taojin.store.parquet import column, read_schema, read_table
 
-FieldTypes = dict[str, pa.DataType]
+type FieldTypes = dict[str, pa.DataType]
 
 
 def field_types(folder: RunFolder, shards: int) -> FieldTypes:

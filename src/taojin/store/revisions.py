@@ -38,6 +38,6 @@ def revision_folder(revision: str) -> RunFolder:
             target.parent.mkdir(parents=True, exist_ok=True)
             try:
                 target.symlink_to(cached) if cached.exists() else files.get_file(name, str(target))
-            except (DvcException, OSError):
+            except DvcException, OSError:
                 raise TaojinError(_GONE.format(revision)) from None
     return folder

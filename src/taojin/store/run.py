@@ -1,5 +1,7 @@
 """Open a run folder from Python."""
 
+from __future__ import annotations  # so that `inspect.signature` works, though pandas is not imported
+
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -57,7 +59,7 @@ class Version:
         """`id`, `text` and the other fields of the kept documents, a shard at a time."""
         return (batch for table in self.tables() for batch in table.to_batches())
 
-    def to_pandas(self) -> "pd.DataFrame":
+    def to_pandas(self) -> pd.DataFrame:
         return _to_pandas(self.tables())
 
     def dropped_tables(self) -> Iterator[pa.Table]:
@@ -73,10 +75,10 @@ class Version:
         """The documents that this stage dropped, as they reached it, with its verdicts and signals."""
         return (batch for table in self.dropped_tables() for batch in table.to_batches())
 
-    def dropped(self) -> "pd.DataFrame":
+    def dropped(self) -> pd.DataFrame:
         return pa.concat_tables(self.dropped_tables()).to_pandas()
 
-    def ledger(self) -> "pd.DataFrame":
+    def ledger(self) -> pd.DataFrame:
         """The ledger as far as this stage."""
         return pa.concat_tables(map(ledger, self.shards())).to_pandas()
 
@@ -122,14 +124,14 @@ class Run:
         names = [name for name in self.manifest.files if name.startswith(output) and name.endswith(".parquet")]
         return (read_table(self.folder.root / name, lambda found: not columns or found in columns) for name in names)
 
-    def corpus(self) -> "pd.DataFrame":
+    def corpus(self) -> pd.DataFrame:
         return _to_pandas(self.tables("corpus"))
 
-    def ledger(self) -> "pd.DataFrame":
+    def ledger(self) -> pd.DataFrame:
         return pa.concat_tables(self.tables("ledger")).to_pandas()
 
 
-def _to_pandas(tables: Iterator[pa.Table]) -> "pd.DataFrame":
+def _to_pandas(tables: Iterator[pa.Table]) -> pd.DataFrame:
     """By default, pandas turns integers with a gap into floats, which rounds the large ones."""
     import pandas as pd
 

@@ -64,7 +64,7 @@ class Shard:
             return table.select(list(filter(wanted, table.column_names)))
         return read_table(path, wanted, self._rows, self._reader)
 
-    def only(self, rows: Array) -> "Shard":
+    def only(self, rows: Array) -> Shard:
         """The same shard with just these rows, which is much quicker to read."""
         return Shard(self.folder, self.index, self.stages, rows)
 

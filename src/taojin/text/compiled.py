@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,8 +19,7 @@ from taojin.hashing import PACKAGE, hash_values
 from taojin.paths import replacing, user_cache
 from taojin.text.reach import hash_reachable
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Array = np.ndarray[Any, Any]
+type Array = np.ndarray[Any, Any]
 
 
 @functools.cache
@@ -42,7 +41,7 @@ class _Locator(UserProvidedCacheLocator):  # type: ignore[misc]
         self._cache_path = str(_kernel_folder(py_file))
 
     @classmethod
-    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> "_Locator":
+    def from_function(cls, py_func: Callable[..., Any], py_file: str) -> _Locator:
         return cls(py_func, py_file)
 
 
@@ -66,17 +65,17 @@ def _import_array_math() -> None:
             del sys.modules["scipy.linalg"]
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile `function` with numba on first use. It checks no bounds, except under the tests."""
     return _compile(function, counts_references=True)
 
 
-def lean(function: Function) -> Function:
+def lean[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that neither makes nor returns an array. It counts no references, which can take a fifth of the time."""
     return _compile(function, counts_references=False)
 
 
-def _compile(function: Function, counts_references: bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, counts_references: bool) -> Function:
     # Without the GIL, a long kernel does not stall the threads that renew a lock or watch a parent.
     compiled = numba.njit(error_model="numpy", nogil=True, _nrt=counts_references)(function)
     usual = numba.config.CACHE_LOCATOR_CLASSES
@@ -88,12 +87,12 @@ def _compile(function: Function, counts_references: bool) -> Function:
     return cast(Function, compiled)
 
 
-def inline(function: Function) -> Function:
+def inline[Function: Callable[..., Any]](function: Function) -> Function:
     """A small `lean` function that only kernels call, and that is compiled into each of them."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
 
 
-def stored_table(*libraries: str) -> Callable[[Function], Function]:
+def stored_table[Function: Callable[..., Any]](*libraries: str) -> Callable[[Function], Function]:
     """Keep on disk the array that a slow function builds from its arguments and these libraries."""
 
     def decorate(build: Function) -> Function:

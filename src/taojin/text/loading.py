@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
-
-Model = TypeVar("Model")
+from typing import Any
 
 
-def loaded(load: Callable[[Path], Model], path: Path) -> Model:
+def loaded[Model](load: Callable[[Path], Model], path: Path) -> Model:
     return _cached(load, path, file_version(path))
 
 

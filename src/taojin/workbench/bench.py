@@ -21,7 +21,7 @@ class Workbench:
     root: Path
 
     @classmethod
-    def find(cls) -> "Workbench":
+    def find(cls) -> Workbench:
         here = Path.cwd()
         for folder in (here, *here.parents):
             if (folder / "dvc.yaml").exists() and (folder / "params.yaml").exists():

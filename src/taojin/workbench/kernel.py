@@ -19,7 +19,7 @@ class Kernel(InteractiveShell):  # type: ignore[misc]
     error: BaseException | None
 
     @classmethod
-    def start(cls) -> "Kernel":
+    def start(cls) -> Kernel:
         """The one kernel of this process."""
         matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"  # for a user's own pyplot
         config = Config({"HistoryManager": {"enabled": False}})

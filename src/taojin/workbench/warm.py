@@ -35,7 +35,7 @@ _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 5
 _MESSAGE_BYTES = 1 << 16
 
-Stage = Callable[[str], None]
+type Stage = Callable[[str], None]
 
 
 def run_warm(run: Stage, name: str, warm_up: Iterator[None]) -> None:
@@ -103,7 +103,7 @@ def _wait_for(connection: socket.socket, name: str, dvc: psutil.Process) -> Base
             if not _is_alive(dvc):
                 raise TaojinError(f"DVC was killed, so {name} stopped. Run again to go on from the finished shards.")
         return pickle.loads(connection.recv(_MESSAGE_BYTES))
-    except (EOFError, ConnectionError):
+    except EOFError, ConnectionError:
         return TaojinError(
             f"The process that ran {name} died, most often for lack of memory. "
             "Run again to go on from the finished shards."

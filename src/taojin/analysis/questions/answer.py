@@ -53,7 +53,7 @@ class Answer:
     def blocks(self) -> Iterator[Block]:
         raise NotImplementedError
 
-    def pictures(self) -> Iterator["Picture"]:
+    def pictures(self) -> Iterator[Picture]:
         """Shown in a notebook only."""
         return iter(())
 

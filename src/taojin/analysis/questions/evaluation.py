@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import islice
+from itertools import batched
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +27,7 @@ _FILTER = np.uint64((1 << 25) - 1)
 
 def from_files(paths: list[str]) -> list[str]:
     sample, texts, count = Reservoir(MOST_CHARS, 0), read_texts(paths), 0
-    while batch := list(islice(texts, _BATCH)):
+    for batch in batched(texts, _BATCH, strict=False):
         sample.add(passages(pa.array(range(count, count := count + len(batch))), pa.array(batch, pa.large_string())))
     if not count:
         raise TaojinError(f"No evaluation text could be read from {', '.join(paths)}.")

@@ -25,7 +25,7 @@ from taojin.paths import replacing, user_cache
 
 FORMAT = 1
 Mark = Literal["keep", "drop"]
-Subject = tuple[str, str]
+type Subject = tuple[str, str]
 """A question and a key."""
 _SPARE = ".spare"
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
@@ -145,5 +145,5 @@ def _read(path: Path) -> Iterator[Sample | Label]:
                 raise TaojinError(f"{path} has labels of format {line['format']}. Upgrade taojin to read them.")
             if line["kind"] in ("sample", "label"):
                 yield Sample.model_validate(line) if line["kind"] == "sample" else Label.model_validate(line)
-        except (ValueError, KeyError, TypeError, ValidationError):
+        except ValueError, KeyError, TypeError, ValidationError:
             raise TaojinError(f"{path}, line {number}, is not a label. Restore it from git, or delete it.") from None

@@ -22,7 +22,7 @@ from taojin.analysis.review.population import (
 from taojin.analysis.review.strata import Strata, Stratum
 from taojin.store.shard import Shard
 
-Copies = dict[Subject, Counter[Stratum]]
+type Copies = dict[Subject, Counter[Stratum]]
 """Where a subject's records are in the run. There are several if the input repeats a text."""
 
 

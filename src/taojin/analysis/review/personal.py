@@ -13,7 +13,7 @@ from taojin.store.documents import joined
 from taojin.store.shard import Shard
 from taojin.text.compiled import Array
 
-Parts = list[tuple[str, bool]]
+type Parts = list[tuple[str, bool]]
 """Pieces of text, each with whether it is highlighted."""
 
 # Far looser than the detectors, on purpose. Both RE2 and Python read it.

@@ -64,7 +64,7 @@ class Review(Answer):
             raise TaojinError(f"A mark is keep, drop or None, not {mark!r}.")
         self.labels.save(self.by, self.sample, [((item.question, item.key), mark)])
 
-    def widget(self) -> "ReviewWidget":
+    def widget(self) -> ReviewWidget:
         """Mark by keyboard in a notebook."""
         from taojin.analysis.review.widget import ReviewWidget
 
@@ -87,7 +87,7 @@ class Review(Answer):
         self.sheet = target
         return target
 
-    def read_sheet(self, path: str | Path) -> "Imported":
+    def read_sheet(self, path: str | Path) -> Imported:
         """Save the marks in a spreadsheet of this sample, or of any earlier one."""
         return Imported(Path(path).expanduser(), self.labels, self.by)
 

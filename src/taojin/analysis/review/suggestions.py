@@ -42,7 +42,7 @@ class _Trial(NamedTuple):
     weights: Array
     outcomes: Array
 
-    def only(self, chosen: Array) -> "_Trial":
+    def only(self, chosen: Array) -> _Trial:
         return self._replace(rows=self.rows[chosen], weights=self.weights[chosen], outcomes=self.outcomes[chosen])
 
     def labels(self) -> int:

@@ -20,7 +20,7 @@ class ReviewWidget(anywidget.AnyWidget):
     _esm = (_HERE / "widget.js").read_text(encoding="utf-8")
     _css = (_HERE / "widget.css").read_text(encoding="utf-8")
 
-    def __init__(self, review: "Review") -> None:
+    def __init__(self, review: Review) -> None:
         super().__init__()
         self._review, self._note = review, ""
         self._at = self._next_open(0)

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,8 +44,7 @@ def build_library(params: DecontaminateParams, path: Path) -> None:
     files = named_files(params.benchmarks)
     contents: dict[str, Counter[str]] = defaultdict(Counter)
     usable, batches, labels = set(), [], []
-    entries = _entries(files, params, contents)
-    while batch := list(islice(entries, _BATCH)):
+    for batch in batched(_entries(files, params, contents), _BATCH, strict=False):
         named = _with_masked([(source, item) for _, source, item in batch])
         batches.append(encode([item for _, item in named]))
         labels.append(_labels(named))

@@ -22,7 +22,7 @@ class Banding(NamedTuple):
     """Signature values, or blocks, in one key."""
 
     @classmethod
-    def of(cls, near: NearParams) -> "Banding":
+    def of(cls, near: NearParams) -> Banding:
         """Without a threshold, that of the default one: a later run may still look documents up."""
         if near.method == "simhash":
             return cls("simhash", *simhash.blocking(near.max_hamming_bits))

@@ -27,7 +27,7 @@ class Part(NamedTuple):
     places: Array | None = None
     """Their positions among those, in ascending order. None stands for all."""
 
-    def only(self, places: Array) -> "Part":
+    def only(self, places: Array) -> Part:
         return Part(self.shard, len(places), places if self.places is None else self.places[places])
 
     def measured(self, name: str) -> pa.Array:
@@ -64,14 +64,14 @@ class Corpus:
             )
 
     @classmethod
-    def of(cls, job: Job, shards: list[Shard]) -> "Corpus":
-        return cls(job, map(Part, shards, job.engine.map(_size, shards)))
+    def of(cls, job: Job, shards: list[Shard]) -> Corpus:
+        return cls(job, map(Part, shards, job.engine.map(_size, shards), strict=True))
 
     def __len__(self) -> int:
         return int(self.starts[-1])
 
     def ranges(self) -> Iterator[slice]:
-        return map(slice, self.starts[:-1].tolist(), self.starts[1:].tolist())
+        return map(slice, self.starts[:-1].tolist(), self.starts[1:].tolist(), strict=True)
 
     def where(self, chosen: Array | None = None) -> Iterator[Numbered]:
         """All documents, or those that `chosen` marks. Shards without any are left out."""

@@ -22,7 +22,7 @@ class Groups(NamedTuple):
     """Bucket after bucket."""
     sizes: Array
 
-    def among(self, chosen: Array) -> "Groups":
+    def among(self, chosen: Array) -> Groups:
         """Only the members that `chosen` marks, if they still have company."""
         bucket = self.per_member(np.arange(len(self.sizes)))
         sizes = np.bincount(bucket[chosen], minlength=len(self.sizes))

@@ -65,7 +65,7 @@ class Index:
             if (scheme := int(notes[b"scheme"])) != SCHEME:
                 raise TaojinError(f"{path} was hashed by scheme {scheme}, which this taojin lacks. Upgrade taojin.")
             self.header = Header.model_validate_json(notes[b"taojin"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except OSError, ValueError, KeyError, TypeError:
             raise TaojinError(f"{path} is missing or damaged. Delete its folder and make that run again.") from None
 
     def look_up(self, batch: Corpus, near_too: bool) -> Array:

@@ -33,7 +33,7 @@ class Bundle(NamedTuple):
     files: list[InputFile]
 
     @classmethod
-    def of(cls, files: list[InputFile], how: str) -> "Bundle":
+    def of(cls, files: list[InputFile], how: str) -> Bundle:
         """`how` names the way in which they are read."""
         return cls(hash_values(how, [(file.name, file.checked.checksum) for file in files]), files)
 

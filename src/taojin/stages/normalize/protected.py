@@ -32,7 +32,7 @@ CODE_LINE_SHARE = 0.2  # of the lines that are not blank; comments and docstring
 def is_json(text: str) -> bool:
     try:
         return text.lstrip()[:1] in "{[" and isinstance(json.loads(text), dict | list)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

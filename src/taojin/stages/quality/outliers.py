@@ -53,7 +53,7 @@ class Peers:
             steps, counts = np.unique(values, return_counts=True)
             self._counts[key].update(dict(zip(steps.tolist(), counts.tolist(), strict=True)))
 
-    def merge(self, other: "Peers") -> None:
+    def merge(self, other: Peers) -> None:
         for key, counts in other._counts.items():
             self._counts[key].update(counts)
 

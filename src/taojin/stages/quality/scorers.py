@@ -38,7 +38,7 @@ class Sample(NamedTuple):
     scorable: Array
 
     @classmethod
-    def of(cls, texts: pa.Array, languages: pa.Array, types: pa.Array) -> "Sample":
+    def of(cls, texts: pa.Array, languages: pa.Array, types: pa.Array) -> Sample:
         symbols, is_code = tokens(texts), pc.equal(types, "code").to_numpy(zero_copy_only=False)
         return cls(texts, symbols, languages, (symbols.lengths >= FEWEST_TOKENS) & ~is_code)
 

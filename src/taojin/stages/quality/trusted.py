@@ -6,7 +6,7 @@ import heapq
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import NamedTuple
 
@@ -111,7 +111,7 @@ def train(paths: list[str], negatives: list[Drawn], params: TrainingParams, fold
 
 def _trusted_passages(paths: list[str], seed: int) -> Iterator[Iterator[Drawn]]:
     passages = (passage for text in read_texts(paths) for passage in _cut(text.encode()))
-    while batch := list(islice(passages, _BATCH)):
+    for batch in batched(passages, _BATCH, strict=False):
         texts = pa.array(batch, pa.large_string())
         yield lots(Sample.of(texts, detect_languages(texts)["language"], detect_content_types(texts)), seed)
 

@@ -11,7 +11,7 @@ from taojin.stages.reading import streams
 from taojin.stages.reading.formats.source import Source
 from taojin.text.encoding import decode, detect
 
-Member = tuple[str, Callable[[], Any]]
+type Member = tuple[str, Callable[[], Any]]
 """A name, and a function that opens the member."""
 
 _UTF8_NAME = 0x800

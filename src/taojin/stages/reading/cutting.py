@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-Cutter = Callable[[bytes], int]
+type Cutter = Callable[[bytes], int]
 """Gives the position after the last whole record of bytes that start with one, or 0."""
 
 

@@ -40,7 +40,7 @@ _WHAT = ("content", "value", "text")
 _PICTURES = ("image", "images", "image_url")
 _CALLS = ("tool_calls", "function_call")
 
-Found = tuple[Any, Any, str, str]
+type Found = tuple[Any, Any, str, str]
 """A string as `holder[key]`, with its path and role.
 
 What is not text but tells two dialogues apart, such as a tool call, a picture or a number, gives a string with no

@@ -10,7 +10,7 @@ from taojin.errors import TaojinError
 from taojin.paths import as_path, file_system, is_remote, locate
 from taojin.store.folder import OUTPUTS, SCRATCH, RunFolder
 
-Found = dict[str, tuple[str, Path]]
+type Found = dict[str, tuple[str, Path]]
 """Files by what they really are, each with its full name and its path."""
 
 

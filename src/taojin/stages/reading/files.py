@@ -55,7 +55,7 @@ def _read(name: str, opener: Callable[[], Any], params: IngestParams, depth: int
             elif kind:
                 for piece in _load(f"formats.{FORMATS[kind][0]}")(source):
                     yield (last := piece)
-    except (MemoryError, ImportError, TaojinError):
+    except MemoryError, ImportError, TaojinError:
         raise
     except Exception as error:  # each decompressor and parser has its own exceptions for damage
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # the disk's fault

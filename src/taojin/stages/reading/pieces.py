@@ -3,11 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import pyarrow as pa
-
-Item = TypeVar("Item")
 
 MAX_DEPTH = 100
 DETAIL_CHARS = 2000
@@ -46,7 +44,7 @@ class Whole(NamedTuple):
     fields: dict[str, Any]
 
 
-Record = tuple[int, dict[str, Any] | Whole | Problem]
+type Record = tuple[int, dict[str, Any] | Whole | Problem]
 """The line or record number, and the fields."""
 
 
@@ -65,7 +63,7 @@ def parsed(source: str, records: list[Record], size: int, schema: pa.Schema | No
     return Piece(source, size, partial(iter, records), schema)
 
 
-def batches(sized: Iterable[tuple[Item, int]], limit: int) -> Iterator[tuple[list[Item], int]]:
+def batches[Item](sized: Iterable[tuple[Item, int]], limit: int) -> Iterator[tuple[list[Item], int]]:
     """Lists of about `limit` bytes, with their sizes. If reading fails, the items before the failure still come out."""
     items, total = list[Item](), 0
     try:

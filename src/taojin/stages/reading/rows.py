@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, islice, repeat
+from itertools import batched, chain, repeat
 from typing import Any
 
 from taojin.stages.reading.pages import main_text
@@ -34,8 +34,7 @@ class Rows:
 def read_rows(pieces: Iterable[Piece], params: IngestParams) -> Rows:
     rows, columns = Rows(), set[str]()
     for piece in pieces:
-        numbered = iter(piece.records())
-        while batch := list(islice(numbered, _BATCH)):
+        for batch in batched(piece.records(), _BATCH, strict=False):
             lines, records = zip(*batch, strict=True)
             rows.sources += repeat(piece.source, len(lines))
             rows.lines += lines

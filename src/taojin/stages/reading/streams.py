@@ -6,10 +6,9 @@ import gzip
 import io
 import lzma
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from typing import IO, Any, TypeVar
-
 from compression import zstd
+from itertools import islice
+from typing import IO, Any
 
 from taojin.text.encoding import detect
 
@@ -22,8 +21,6 @@ _DECOMPRESSORS: dict[bytes, Any] = {
 }
 COMPRESSED_SUFFIXES = (".gz", ".gzip", ".zst", ".zstd", ".bz2", ".xz")
 BLOCK_BYTES = 1 << 20
-
-Item = TypeVar("Item")
 
 
 class _Blocks(io.RawIOBase):
@@ -44,7 +41,7 @@ def as_stream(blocks: Iterable[bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Blocks(blocks))
 
 
-def peek(items: Iterable[Item], count: int) -> tuple[list[Item], Iterator[Item]]:
+def peek[Item](items: Iterable[Item], count: int) -> tuple[list[Item], Iterator[Item]]:
     """The first `count` items, and all of them. Damage among the first is raised only when the second gets there."""
     items, first = iter(items), list[Item]()
 

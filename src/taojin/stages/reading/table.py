@@ -1,7 +1,7 @@
 """Parse one shard's pieces into the table that ingest stores."""
 
 from collections.abc import Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,6 @@ from taojin.stages.reading.rows import Rows, read_rows
 from taojin.store.documents import FIELD, SEGMENTS, lengths
 from taojin.store.fields import to_column, to_json
 
-Value = TypeVar("Value")
 _STRINGS = pa.list_(pa.string())
 
 
@@ -50,7 +49,7 @@ def _to_table(rows: Rows, schema: pa.Schema | None) -> pa.Table:
     return table.append_column("_chars", [chars]).append_column("input_chars", pa.array(chars, mask=~readable))
 
 
-def _distinct(values: Iterable[Value]) -> tuple[list[Value], pa.Array]:
+def _distinct[Value](values: Iterable[Value]) -> tuple[list[Value], pa.Array]:
     """The distinct values, and each value's place among them."""
     values = list(values)
     places = {value: place for place, value in enumerate(dict.fromkeys(values))}

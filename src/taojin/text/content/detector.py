@@ -12,7 +12,7 @@ from taojin.text.content.counts import NAMES, count_features
 from taojin.text.content.types import CONTENT_TYPES
 from taojin.text.utf8 import buffers
 
-Counts = dict[str, Array]
+type Counts = dict[str, Array]
 
 LONGEST_POST = 280  # a CJK character counts twice, as on Twitter
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from taojin.errors import TaojinError
 
-Array = np.ndarray[Any, Any]
+type Array = np.ndarray[Any, Any]
 
 _MAGIC, _VERSION = 793712314, 12
 _SUPERVISED = _SOFTMAX = 3

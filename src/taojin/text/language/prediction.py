@@ -12,7 +12,7 @@ from taojin.text.language.model import Model
 from taojin.text.language.model_file import Classifier
 from taojin.text.language.softmax import Softmax
 
-Predictor = Callable[[pa.Array, int, float], tuple[Array, Array, Array]]
+type Predictor = Callable[[pa.Array, int, float], tuple[Array, Array, Array]]
 """Takes and gives what `Softmax` does. A label is its place among the model's labels."""
 
 

@@ -25,6 +25,6 @@ def read(path: Path, kind: str, dtype: type) -> tuple[Array, dict[str, Any]]:
             array, facts = stored["array"], json.loads(stored["facts"].item())
         if facts.pop("kind") == kind and array.dtype == dtype and array.ndim == 1 and len(array):
             return array, facts
-    except (OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error):
+    except OSError, EOFError, ValueError, KeyError, TypeError, zipfile.BadZipFile, zlib.error:
         pass
     raise TaojinError(f"{path} is not a whole {kind} that taojin saved.")

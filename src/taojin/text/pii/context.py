@@ -2,7 +2,7 @@
 
 import re
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 _LOOK = 64  # less than the first pass's REACH, so that a window shows all that a rule reads
 

@@ -34,7 +34,8 @@ def mask_all(texts: pa.Array, kinds: Collection[str] = KINDS) -> tuple[pa.Array,
     may_be_json: Array = counts.sum(axis=1) > 0
     may_be_json[may_be_json] = pc.match_substring_regex(texts.filter(may_be_json), OPENING)
     if may_be_json.any():
-        valid = map(keep_valid, texts.filter(may_be_json).to_pylist(), masked.filter(may_be_json).to_pylist())
+        before, after = (one.filter(may_be_json).to_pylist() for one in (texts, masked))
+        valid = map(keep_valid, before, after, strict=True)
         masked = pc.replace_with_mask(masked, may_be_json, pa.array(list(valid), masked.type))
     return masked, counts
 

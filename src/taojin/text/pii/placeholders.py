@@ -19,7 +19,7 @@ class Value(NamedTuple):
     row: int
 
 
-Locate = Callable[[Array, Array], list[Value]]
+type Locate = Callable[[Array, Array], list[Value]]
 """From the data and offsets of a string array to its values, in order and without overlaps."""
 
 

@@ -65,7 +65,7 @@ def _records(longest: int, first_line: int, data: bytes) -> Iterator[Record]:
             continue
         try:
             yield _as_record(line, _parse_strictly(raw))
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             yield from _untidy_record(line, raw)
 
 

@@ -12,8 +12,8 @@ from taojin.store.documents import where_changed
 from taojin.text.compiled import Array
 from taojin.text.pii.json_texts import keep_valid
 
-Mask = Callable[[pa.Array], tuple[pa.Array, Array]]
-Rewrite = Callable[[str], str]
+type Mask = Callable[[pa.Array], tuple[pa.Array, Array]]
+type Rewrite = Callable[[str], str]
 
 # A key that says what its value is stands in for the cue word that running text would have.
 _CUES = {
