@@ -1,6 +1,7 @@
 """What every engine does: keep its workers fed, hand back results in order, and show progress."""
 
 import itertools
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +10,7 @@ from typing import Any, Self, TextIO
 from tqdm import tqdm
 
 tqdm.monitor_interval = 0  # its watcher thread could hold a lock at the moment we fork
+tqdm.set_lock(threading.RLock())  # its own is a semaphore, for which Python starts a process that outlives a kill
 
 
 class Engine:

@@ -47,8 +47,8 @@ def _salvage(file: IO[bytes]) -> Iterator[Member]:
 
 
 def _in_small_reads(member: Any) -> IO[bytes]:
-    """tarfile gives nothing of a read that it cannot finish."""
-    return streams.as_stream(iter(partial(member.read, _TAR_READ_BYTES), b""))
+    """tarfile gives nothing of a read that it cannot finish, and its buffer would make large ones."""
+    return streams.as_stream(iter(lambda: member.raw.read(_TAR_READ_BYTES), b""))
 
 
 def tar_members(source: Source) -> Iterator[Member]:
