@@ -8,6 +8,7 @@ input:
 
 ingest:
   format: null                         # Read every file as json, csv, text, html, xml and so on. null: by its ending.
+  encoding: null                       # Read every file in this encoding, such as gb18030. null: detect each file's.
   split: file                          # What one document is in a text file: file, paragraph or line.
   record_tag: null                     # The XML element that is one record. null: find it.
   text_field: null                     # The field that holds the text. null: find it by its usual names.

@@ -25,6 +25,7 @@ from taojin.stages.reading.files import FORMATS, read_file
 from taojin.stages.reading.formats import xml
 from taojin.stages.reading.params import IngestParams
 from taojin.stages.reading.table import build_table
+from taojin.text.encoding import decode
 
 EXPECTED = {f"00{i}": f'{text}\n他说, "好; 行" & <完>\t。' for i, text in enumerate(articles()[:6])}
 RECORDS = [{"id": key, "text": text} for key, text in EXPECTED.items()]
@@ -139,10 +140,28 @@ def test_every_saved_form_gives_the_same_corpus(tmp_path, monkeypatch, name, sma
     ],
 )
 def test_one_bad_byte_garbles_no_other_record(tmp_path, encoding, text):
-    lines = [text.encode(encoding)] * 9
-    lines[4] += b"\x81"
+    lines = [text.encode(encoding)] * 41
+    lines[20] += b"\x81"
     found = list(texts(read(tmp_path, {"a.txt": b"\n".join(lines)}, split="line")).values())
-    assert found[:4] + found[5:] == [text] * 8
+    assert found[:20] + found[21:] == [text] * 40
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030"])
+def test_every_article_is_read_in_each_encoding(encoding):
+    records = [json.dumps({"text": text}, ensure_ascii=False) for text in articles()]
+    assert [decode(record.encode(encoding)) for record in records] == records
+
+
+@pytest.mark.parametrize("split", ["file", "line"])
+def test_a_named_encoding_settles_a_file_too_damaged_to_tell(tmp_path, split):
+    run = read(tmp_path, {"a.txt": "山里".encode("gbk") + b"\xff" + "下雪".encode("gbk")}, split=split, encoding="GBK")
+    assert list(texts(run).values()) == ["山里\ufffd下雪"]
+
+
+@pytest.mark.parametrize("name", ["gbkk", "base64"])
+def test_what_is_no_encoding_is_refused(tmp_path, name):
+    with pytest.raises(taojin.TaojinError, match=f"ingest.encoding.*{name} is not an encoding"):
+        read(tmp_path, {"a.txt": b"a"}, encoding=name)
 
 
 cells = st.text(st.sampled_from('甲a,;\t"\n 0'), max_size=6)

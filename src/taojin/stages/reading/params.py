@@ -1,8 +1,17 @@
+import codecs
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from taojin.stages.section import Section
+
+
+def _codec(name: str) -> str:
+    try:
+        b"text".decode(name, "replace")
+    except LookupError, UnicodeError:
+        raise ValueError(f"{name} is not an encoding, as utf-8 and gb18030 are") from None
+    return codecs.lookup(name).name
 
 
 class HtmlParams(Section):
@@ -15,6 +24,8 @@ class HtmlParams(Section):
 class IngestParams(Section):
     format: Literal["json", "parquet", "csv", "xlsx", "xml", "text", "code", "html", "warc"] | None = None
     """Read every file as json, csv, text, html, xml and so on. null: by its ending."""
+    encoding: Annotated[str, AfterValidator(_codec)] | None = None
+    """Read every file in this encoding, such as gb18030. null: detect each file's."""
     split: Literal["file", "paragraph", "line"] = "file"
     """What one document is in a text file: file, paragraph or line."""
     record_tag: str | None = None

@@ -101,7 +101,8 @@ def _separate(
         text = shape.take(record)
         return _as_id(record.pop(shape.id_field, None)) if shape.id_field else None, text, record
     if isinstance(record, Whole):
-        return _as_id(record.fields.pop("id", None)), document(record.text, record.kind), record.fields
+        text = document(record.text, record.kind, params.encoding)
+        return _as_id(record.fields.pop("id", None)), text, record.fields
     return None, record, {}
 
 

@@ -124,10 +124,10 @@ def has_text(fields: Iterable[Any], params: IngestParams) -> bool:
     return bool(shape.candidates or shape.dialogue)
 
 
-def document(text: str | bytes, kind: str) -> Segments:
+def document(text: str | bytes, kind: str, encoding: str | None = None) -> Segments:
     """`kind` says what the input calls it: TEXT, CODE or HTML."""
     if isinstance(text, bytes):
-        text = decode(text).replace("\r\n", "\n")
+        text = decode(text, encoding).replace("\r\n", "\n")
     return Segments([text], (kind,), ("text",))
 
 

@@ -81,13 +81,13 @@ def blocks(stream: Any) -> Iterator[bytes]:
     yield b"".join(parts)
 
 
-def in_utf8(raw: Iterable[bytes]) -> Iterator[bytes]:
+def in_utf8(raw: Iterable[bytes], encoding: str | None = None) -> Iterator[bytes]:
     """Re-encode `raw`. UTF-8 passes as it is, bad bytes included, so that workers do the decoding."""
-    decoder = encoding = None
+    decoder = None
     for index, block in enumerate(raw):
-        if encoding is None and (not block.isascii() or (index == 0 and b"\0" in block[:100])):
+        if not encoding and (not block.isascii() or (index == 0 and b"\0" in block[:100])):
             encoding = detect(block)
-            if not encoding.startswith("utf-8"):
-                decoder = codecs.getincrementaldecoder(encoding)("replace")
+        if encoding and not encoding.startswith("utf-8"):
+            decoder = decoder or codecs.getincrementaldecoder(encoding)("replace")
         converted = decoder.decode(block).encode() if decoder else block
         yield converted if index else converted.removeprefix(codecs.BOM_UTF8)

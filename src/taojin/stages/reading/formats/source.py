@@ -22,7 +22,7 @@ class Source:
     params: IngestParams
 
     def utf8(self) -> Iterator[bytes]:
-        return streams.in_utf8(streams.blocks(self.stream))
+        return streams.in_utf8(streams.blocks(self.stream), self.params.encoding)
 
     def pieces(self, sized: Iterable[tuple[Record, int]]) -> Iterator[Piece]:
         """For records that had to be parsed to find where they end."""
