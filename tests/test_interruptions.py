@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import gc
 import os
 import signal
 
@@ -12,6 +13,7 @@ from helpers import reprints, start_clean, stored, wait_until, write_jsonl
 
 import taojin
 from taojin import TaojinError
+from taojin.engine.pool import Pool
 from taojin.stages.export import stage as export
 
 SMALL = {"ingest.shard_mb": 0.03}
@@ -106,3 +108,23 @@ def test_of_two_runs_on_one_folder_each_finishes_or_is_refused(source, whole, tm
     said = [run.communicate()[1] for run in both]
     assert all(run.returncode == 0 or "Another taojin" in line for run, line in zip(both, said, strict=True))
     assert stored(taojin.Run(tmp_path)) == whole
+
+
+def collect(_):
+    gc.collect()
+    return gc.isenabled()
+
+
+def test_workers_leave_their_parents_garbage_alone(tmp_path):
+    class Client:
+        def __del__(self):
+            (tmp_path / str(os.getpid())).touch()
+
+    with Pool(2) as pool:
+        gc.collect()
+        garbage = Client()
+        garbage.cycle = garbage
+        del garbage
+        assert list(pool.map(collect, range(2))) == [True, True]
+    gc.collect()
+    assert [path.name for path in tmp_path.iterdir()] == [str(os.getpid())]

@@ -3,6 +3,7 @@
 Each worker has a connection of its own. The standard pools share one, and hang if a worker dies while it writes there.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -11,9 +12,9 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
@@ -56,7 +57,7 @@ class Pool(Engine):
         self._callers = ThreadPoolExecutor(self.workers)
         for _ in range(self.workers):
             ours, theirs = context.Pipe()
-            with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Arrow's idle threads
+            with theirs, _forking():
                 (process := context.Process(target=_work, args=(theirs, os.getpid()), daemon=True)).start()
             self._processes.append(process)
             self._idle.put(ours)
@@ -82,7 +83,22 @@ class Pool(Engine):
         return answer
 
 
+@contextmanager
+def _forking() -> Iterator[None]:
+    """No collection may run in a new worker until `_work` has set aside what it inherits."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Arrow's idle threads
+            yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _work(connection: Connection, parent: int) -> None:
+    gc.freeze()  # finalising the parent's garbage, such as a network client whose threads are gone, can crash
+    gc.enable()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, with no traceback of its own
     pa.set_cpu_count(1)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
