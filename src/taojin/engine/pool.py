@@ -55,12 +55,13 @@ class Pool(Engine):
         # Forked workers inherit the imports, and the user's script needs no __main__ guard.
         context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
         self._callers = ThreadPoolExecutor(self.workers)
-        for _ in range(self.workers):
-            ours, theirs = context.Pipe()
-            with theirs, _forking():
-                (process := context.Process(target=_work, args=(theirs, os.getpid()), daemon=True)).start()
-            self._processes.append(process)
-            self._idle.put(ours)
+        with _forking():
+            for _ in range(self.workers):
+                ours, theirs = context.Pipe()
+                with theirs:
+                    (process := context.Process(target=_work, args=(theirs, os.getpid()), daemon=True)).start()
+                self._processes.append(process)
+                self._idle.put(ours)
 
     def _submit[Task](self, function: Callable[[Task], Any], task: Task) -> Any:
         if not self._processes:
@@ -84,21 +85,18 @@ class Pool(Engine):
 
 
 @contextmanager
-def _forking() -> Iterator[None]:
-    """No collection may run in a new worker until `_work` has set aside what it inherits."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Arrow's idle threads
-            yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _forking() -> Iterator[object]:
+    """Hold every object, which in a worker is for good, because it never leaves this block.
+
+    It would otherwise finalise its parent's garbage and exit handlers, and crash in a client whose threads are gone.
+    """
+    everything = gc.get_objects()
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # Arrow's idle threads
+        yield everything
 
 
 def _work(connection: Connection, parent: int) -> None:
-    gc.freeze()  # finalising the parent's garbage, such as a network client whose threads are gone, can crash
-    gc.enable()
+    gc.freeze()  # a collection would copy every inherited page
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker at once, with no traceback of its own
     pa.set_cpu_count(1)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
