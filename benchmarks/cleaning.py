@@ -43,7 +43,8 @@ def _peer(bench: Bench, command: str, kind: str, source: Path) -> Cost:
 def inputs(bench: Bench) -> None:
     rows = []
     for kind, title in KINDS.items():
-        for source in dict.fromkeys(bench.input(kind, mb) for mb in (bench.options.small_mb, bench.options.large_mb)):
+        sources = (bench.input(kind, mb) for mb in (bench.options.small_mb, bench.options.large_mb))
+        for source in {source.megabytes: source for source in sources}.values():  # there may be too little for two
             cost = bench.clean(source.path)
             rows.append((title, source.megabytes, *cost, source.megabytes / cost.cpu))
     print_table("By input, with start-up and report", ("Input", "MB", *COST_HEADERS, "MB per CPU s"), rows)

@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--peer", nargs=2, action="append", default=[], metavar=("NAME", "COMMAND"))
-    parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--workers", type=int, default=os.process_cpu_count())
     parser.add_argument("--small-mb", type=float, default=10)
     parser.add_argument("--large-mb", type=float, default=100, help="or all that DATA holds of a kind")
     parser.add_argument("--workbench-mb", type=float, default=1000)

@@ -36,7 +36,7 @@ STAGES: dict[str, type[Stage[Any]]] = {
     kind.name: kind
     for kind in (Ingest, Normalize, Language, Lines, Rules, Quality, Safety, Decontaminate, Dedup, Export)
 }
-_COMPILING = "Compiling kernels, which takes about half a minute the first time."
+_COMPILING = "Compiling kernels, which takes up to a minute the first time."
 
 
 def build(name: str, params: Parameters) -> Stage[Any]:
