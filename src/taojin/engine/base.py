@@ -9,6 +9,8 @@ from typing import Any, Self, TextIO
 
 from tqdm import tqdm
 
+from taojin.engine.process import release_free_memory
+
 tqdm.monitor_interval = 0  # its watcher thread could hold a lock at the moment we fork
 tqdm.set_lock(threading.RLock())  # its own is a semaphore, for which Python starts a process that outlives a kill
 
@@ -49,7 +51,7 @@ class Engine:
         tasks = iter(tasks)
         first = list(itertools.islice(tasks, 2))
         here = self.is_local and (len(first) < 2 or self.workers == 1)
-        results = (map if here else self._in_workers)(function, itertools.chain(first, tasks))
+        results = (_in_turn if here else self._in_workers)(function, itertools.chain(first, tasks))
         del first
         # A log file gets a line now and then; a terminal gets a live bar that clears itself.
         live = self.progress is not None and self.progress.isatty()
@@ -79,6 +81,11 @@ class Engine:
         raise NotImplementedError
 
 
+def _in_turn[Task, Result](function: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    return map(lambda task: timed(function, task)[0], tasks)  # noqa: C417 (a generator would hold on to its task)
+
+
 def timed[Task, Result](function: Callable[[Task], Result], task: Task) -> tuple[Result, float]:
     began = time.process_time()
+    release_free_memory()
     return function(task), time.process_time() - began

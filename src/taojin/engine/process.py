@@ -5,9 +5,12 @@ import ctypes
 import gc
 import os
 import sys
+import time
 
 _M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -2, -3, -8  # from glibc's malloc.h
 _MB = 1 << 20
+_RELEASE_SECONDS = 4  # of CPU; seldom, because the pages that it needs again must be zeroed
+_released_at = 0.0
 
 
 def prepare() -> None:
@@ -20,6 +23,15 @@ def prepare() -> None:
             mallopt(option, size)
         mallopt(_M_ARENA_MAX, 1)  # or each thread that talks to a worker would keep such buffers too
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+
+
+def release_free_memory() -> None:
+    """Call between tasks. Small survivors split the heap's free blocks, so that it would grow with every shard."""
+    global _released_at
+    if abs(time.process_time() - _released_at) >= _RELEASE_SECONDS:  # a fork starts the clock again
+        _released_at = time.process_time()
+        with contextlib.suppress(OSError, AttributeError):  # not glibc
+            ctypes.CDLL("libc.so.6").malloc_trim(0)
 
 
 class _NoPandas:
