@@ -9,7 +9,7 @@ import chardet
 _STRETCH = re.compile(rb"[\0\x80-\xff](?:[\x01-\x7f]{0,12}+(?:[\x80-\xff]++|\0{1,7}+(?!\0)))*+[\x01-\x7f]{0,12}")
 _STRETCHES = 40
 _LEAD_IN = 8  # bytes before a stretch, which hold the start of its first word
-_SAMPLE_BYTES = 512  # few, because chardet rules an encoding out for one bad byte
+_SAMPLE_BYTES = 256  # few, because chardet rules an encoding out for one bad byte
 
 
 def _sample(data: bytes) -> bytes:
