@@ -107,3 +107,8 @@ def test_all_that_a_dialogue_holds_tells_it_from_another(make):
 def test_good_answers_survive_unchanged(instruction, output):
     run = taojin.clean([{"instruction": instruction, "output": output}])
     assert [row["output"] for row in rows(run, "corpus")] == [output]
+
+
+def test_a_dialogue_on_markup_keeps_the_tags_that_its_escapes_hid():
+    record = {"instruction": "Write an HTML paragraph", "output": r"\u003cp\u003e\u4f60\u597d\u003c/p\u003e"}
+    assert rows(taojin.clean([record], only="normalize"), "corpus")[0]["output"] == "<p>你好</p>"
