@@ -109,5 +109,6 @@ def entry() -> int:
     """The `taojin` command: `main`, in a process of its own."""
     prepare()
     status = main()
-    gc.freeze()  # or Python would walk every imported object once more on its way out
+    if "torch" not in sys.modules:  # its bindings would report every object as leaked
+        gc.freeze()  # or Python would walk every imported object once more on its way out
     return status
